@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
+#include "support/ascii.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -15,8 +15,6 @@ namespace {
 constexpr std::array<std::string_view, 22> grammar_words{
     "and",    "against", "assert", "by",  "def", "else", "fixed", "for", "from", "given", "if",
     "import", "in",      "let",    "not", "on",  "or",   "param", "to",  "var",  "with",  "_"};
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_word(std::string_view text) {
   if (text.empty() || is_digit(text[0]) || text[0] == '\'') return false;
@@ -54,6 +52,11 @@ std::string name_source(std::string_view name) {
   const bool bare = is_word(name.substr(0, bracket)) && name != "true" && name != "false" &&
                     (bracket == std::string_view::npos || is_subscript(name.substr(bracket)));
   return bare ? std::string(name) : quoted(name, '`');
+}
+
+std::vector<std::string> names_source(std::vector<std::string> names) {
+  for (std::string& name : names) name = name_source(name);
+  return names;
 }
 
 std::string state_source(std::string_view label) {
