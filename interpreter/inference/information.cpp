@@ -9,6 +9,7 @@
 #include "graph/node_sets.hpp"
 #include "inference/continuous/real_information.hpp"
 #include "inference/exact/exact_solver.hpp"
+#include "inference/relevance.hpp"
 #include "support/error.hpp"
 #include "support/spelling.hpp"
 
@@ -17,6 +18,7 @@ namespace {
 
 /// Exact inference only adds and multiplies positive numbers, so each cell is right to far better than this.
 constexpr double relative_tolerance = 1e-10;
+constexpr double cells_worth_splitting = 1 << 16;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 bool has_real(const Query& query, NodeSpan nodes) {
@@ -24,8 +26,18 @@ bool has_real(const Query& query, NodeSpan nodes) {
                              [&](Node node) { return query.network.domain(node).is_stored_as_real(); });
 }
 
-std::size_t cells_of(const Query& query, NodeSpan nodes) {
+double settings_of(const Query& query, NodeSpan nodes) {
   double cells = 1;
+  for (const Node node : nodes) cells *= static_cast<double>(query.network.domain(node).size());
+  return cells;
+}
+
+/// With the products that lead to it, and a score for each cell.
+bool can_hold_joint(const Query& query, double cells) {
+  return query.context.fits(4 * sizeof(double) * cells);
+}
+
+std::size_t cells_of(const Query& query, NodeSpan nodes) {
   for (const Node node : nodes) {
     const Domain& domain = query.network.domain(node);
     if (!domain.is_known()) query.network.usable_conditional(node);
@@ -33,8 +45,8 @@ std::size_t cells_of(const Query& query, NodeSpan nodes) {
       throw Unsuitable(
           fmt::format("this needs states for {}, which has none", name_source(query.network.name(node))));
     }
-    cells *= static_cast<double>(domain.size());
   }
+  const double cells = settings_of(query, nodes);
   query.context.require_memory(cells * sizeof(double), "the table of these variables");
   return static_cast<std::size_t>(cells);
 }
@@ -133,6 +145,97 @@ Joint joint_for_each_input(Solver& solver, const Query& query, NodeSpan nodes, N
   return whole;
 }
 
+/// H(own | given) from their joint. The sets do not overlap.
+Estimate joint_entropy(Solver& solver, const Query& query, NodeSpan own, NodeSpan given) {
+  const std::size_t width = cells_of(query, own);
+  cells_of(query, given);
+  const Joint joint = solver.joint(query, joined(given, own));
+  std::vector<double> scores(joint.p.size());
+  for (std::size_t start = 0; start < scores.size(); start += width) {
+    const double total = sum_of(std::span(joint.p).subspan(start, width));
+    for (std::size_t cell = start; cell < start + width; ++cell) {
+      if (joint.p[cell] > 0) scores[cell] = -std::log2(joint.p[cell] / total);
+    }
+  }
+  return mean_score(joint, scores);
+}
+
+/// I(x; y | given) likewise.
+Estimate joint_information(Solver& solver, const Query& query, NodeSpan x, NodeSpan y, NodeSpan given) {
+  const std::size_t x_cells = cells_of(query, x), y_cells = cells_of(query, y);
+  cells_of(query, given);
+  const Joint joint = solver.joint(query, joined(given, joined(x, y)));
+  std::vector<double> scores(joint.p.size());
+  pointwise_information(joint.p, x_cells, y_cells, scores);
+  return mean_score(joint, scores);
+}
+
+/// A term of the chain rule: H(node | given).
+struct Link {
+  Node node;
+  Nodes given;
+};
+
+/// H(own | given) is the sum of H(each | given, those before it), and each needs only the ones that bear on
+/// it. Empty unless those tables are smaller than the joint, and fit in memory.
+std::vector<Link> chain_of(const Query& query, NodeSpan own, NodeSpan given) {
+  const Dag& graph = query.network.graph();
+  const Nodes in_conditions = evidence_nodes({{{}, query.evidence.conditions}});
+  Query with_earlier = query;
+  std::vector<bool> is_earlier(graph.size());
+  const auto pass = [&](Node node) {
+    is_earlier[node] = true;
+    with_earlier.evidence.values.push_back({node, 0});
+  };
+  std::ranges::for_each(unobserved_among(query, given), pass);
+  std::vector<Link> chain;
+  double cells_left = settings_of(query, own) * settings_of(query, given);
+  for (const Node node : common(graph.with_ancestors(own), own)) {
+    query.context.check();
+    Nodes bearing = in_conditions;
+    for (const Node child : find_relevance(with_earlier, {&node, 1}).bearing) {
+      bearing.push_back(child);
+      std::ranges::copy(graph.parents(child), std::back_inserter(bearing));
+    }
+    std::erase_if(bearing, [&](Node other) { return !is_earlier[other]; });
+    chain.push_back({node, sorted_set(std::move(bearing))});
+    const double cells = settings_of(query, chain.back().given) * settings_of(query, {&node, 1});
+    cells_left -= cells;
+    if (cells_left <= 0 || !can_hold_joint(query, cells)) return {};
+    pass(node);
+  }
+  return chain;
+}
+
+/// Errors are added, since the terms may share their samples.
+void add(Estimate& sum, const Estimate& term, double sign = 1) {
+  sum.value += sign * term.value;
+  sum.error += term.error;
+  if (term.how.method != Method::exact) sum.how = term.how;
+}
+
+Estimate chain_entropy(Solver& solver, const Query& query, std::span<const Link> chain) {
+  Estimate sum;
+  for (const auto& [node, given] : chain) add(sum, joint_entropy(solver, query, {&node, 1}, given));
+  return sum;
+}
+
+/// I(x; y | given) = H(x | given) - H(x | y, given), where both have chains. The sets do not overlap.
+std::optional<Estimate> chain_information(Solver& solver, const Query& query, NodeSpan x, NodeSpan y,
+                                          NodeSpan given) {
+  const std::vector<Link> before = chain_of(query, x, given), after = chain_of(query, x, joined(given, y));
+  if (before.empty() || after.empty()) return {};
+  Estimate information;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    // Equal terms cancel, but one is worked out so that impossible evidence is refused.
+    if (i > 0 && before[i].given == after[i].given) continue;
+    add(information, chain_entropy(solver, query, {&before[i], 1}));
+    add(information, chain_entropy(solver, query, {&after[i], 1}), -1);
+  }
+  information.value = std::max(0.0, information.value);
+  return information;
+}
+
 }  // namespace
 
 Joint conditional_table(Solver& solver, const Query& query, NodeSpan targets, NodeSpan given) {
@@ -162,17 +265,12 @@ Joint conditional_table(Solver& solver, const Query& query, NodeSpan targets, No
 Estimate entropy(Solver& solver, const Query& query, NodeSpan x, NodeSpan given) {
   if (has_real(query, joined(x, given))) return real_entropy(solver, query, x, given);
   const Nodes context = sorted_set({given.begin(), given.end()}), own = sorted_set(without(x, given));
-  const std::size_t width = cells_of(query, own);
-  cells_of(query, context);
-  const Joint joint = solver.joint(query, joined(context, own));
-  std::vector<double> scores(joint.p.size());
-  for (std::size_t start = 0; start < scores.size(); start += width) {
-    const double total = sum_of(std::span(joint.p).subspan(start, width));
-    for (std::size_t cell = start; cell < start + width; ++cell) {
-      if (joint.p[cell] > 0) scores[cell] = -std::log2(joint.p[cell] / total);
-    }
+  const double cells = settings_of(query, joined(context, own));
+  if (cells > cells_worth_splitting || !can_hold_joint(query, cells)) {
+    if (const auto chain = chain_of(query, own, context); !chain.empty())
+      return chain_entropy(solver, query, chain);
   }
-  return mean_score(joint, scores);
+  return joint_entropy(solver, query, own, context);
 }
 
 Estimate mutual_information(Solver& solver, const Query& query, NodeSpan x, NodeSpan y, NodeSpan given) {
@@ -182,19 +280,14 @@ Estimate mutual_information(Solver& solver, const Query& query, NodeSpan x, Node
               shared = without(own_x, only_x);
   const Nodes only_y = sorted_set(without(y, joined(given, x))),
               context = joined(sorted_set({given.begin(), given.end()}), shared);
-  const std::size_t x_cells = cells_of(query, only_x), y_cells = cells_of(query, only_y);
-  cells_of(query, context);
-  const Joint joint = solver.joint(query, joined(context, joined(only_x, only_y)));
-  std::vector<double> scores(joint.p.size());
-  pointwise_information(joint.p, x_cells, y_cells, scores);
-  Estimate information = mean_score(joint, scores);
-  if (!shared.empty()) {
-    // I(S, X; S, Y | Z) = H(S | Z) + I(X; Y | S, Z).
-    const Estimate common = entropy(solver, query, shared, given);
-    information.value += common.value;
-    information.error += common.error;
-  }
-  return information;
+  const bool fits = can_hold_joint(query, settings_of(query, joined(context, joined(only_x, only_y))));
+  std::optional<Estimate> information;
+  if (!fits) information = chain_information(solver, query, only_x, only_y, context);
+  if (!fits && !information) information = chain_information(solver, query, only_y, only_x, context);
+  if (!information) information = joint_information(solver, query, only_x, only_y, context);
+  // I(S, X; S, Y | Z) = H(S | Z) + I(X; Y | S, Z).
+  if (!shared.empty()) add(*information, entropy(solver, query, shared, given));
+  return *information;
 }
 
 Dependence dependence(Solver& solver, const Query& query, NodeSpan x, NodeSpan y, NodeSpan given) {

@@ -10,6 +10,7 @@
 #include "support/error.hpp"
 #include "tests/support/closeness.hpp"
 #include "tests/support/random_networks.hpp"
+#include "tests/support/scripts.hpp"
 
 namespace bn {
 namespace {
@@ -20,9 +21,10 @@ using testing::require_same;
 
 /// A random network with random evidence of every kind, and its posterior by brute force.
 struct Trial {
-  explicit Trial(std::uint64_t seed) : random(seed) {
-    network = testing::random_network(random, testing::random_dag(random, 2 + random.below(7), 0.45), 3,
-                                      seed % 2 == 0 ? 0.35 : 0);
+  /// By default it has 2 to 8 nodes.
+  explicit Trial(std::uint64_t seed, std::size_t nodes = 0, double edge_chance = 0.45) : random(seed) {
+    const Dag graph = testing::random_dag(random, nodes > 0 ? nodes : 2 + random.below(7), edge_chance);
+    network = testing::random_network(random, graph, 3, seed % 2 == 0 ? 0.35 : 0);
     for (const Node node : some(2)) query.evidence.values.push_back({node, 1.0 * any_state(node)});
     for (const Node node : some(seed % 3 == 0 ? 2 : 0)) {
       std::vector<double> weights(network.domain(node).size());
@@ -176,6 +178,29 @@ TEST_CASE("information measures match sums of entropies", "[exact]") {
     REQUIRE(found.bits == near(bits));
     REQUIRE(found.independent == (bits < 1e-14));
   });
+}
+
+TEST_CASE("information in sets too large for one table matches the joint", "[exact]") {
+  const auto solver = make_exact_solver();
+  for (const std::uint64_t seed : {1, 3, 4, 5, 6, 15, 20}) {
+    CAPTURE(seed);
+    Trial trial(seed, 14, 0.15);
+    if (trial.total == 0) continue;
+    const Nodes all = trial.some(14, 14);
+    const NodeSpan x = NodeSpan(all).first(6), y = NodeSpan(all).subspan(6, 6), z = NodeSpan(all).last(2);
+    const double whole = trial.entropy(all) - trial.entropy(z);
+    const double parts = trial.entropy(joined(x, z)) + trial.entropy(joined(y, z)) - 2 * trial.entropy(z);
+    trial.context.memory = 200'000;  // less than any joint of 14 variables takes
+    REQUIRE(entropy(*solver, trial.query, joined(x, y), z).value == near(whole));
+    REQUIRE(mutual_information(*solver, trial.query, x, y, z).value == Approx(parts - whole).margin(1e-10));
+  }
+}
+
+TEST_CASE("a point mass among densities has a probability", "[exact]") {
+  testing::Interpreter bn;
+  bn.text("Dry ~ Bernoulli(0.7); Rain | Dry ~ table { 0: Normal(5, 1); 1: Exactly(0) }");
+  CHECK(bn.text("P(Rain = 0)") == "P(Rain = 0) = 0.7\n");
+  CHECK_THAT(bn.text("P(Rain = 5)"), Catch::Contains("a density"));
 }
 
 TEST_CASE("impossible evidence is refused by every question", "[exact]") {

@@ -1,10 +1,37 @@
 #include "inference/exact/ratio.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "graph/node_sets.hpp"
+#include "inference/exact/problem.hpp"
+#include "network/conditionals/cases.hpp"
 
 namespace bn::exact {
+namespace {
+
+constexpr double most_settings_tried = 1 << 20;
+
+/// Whether the real variable's observed value has a mass of its own, as Exactly(0) in a table's row gives it.
+bool is_point_mass(const Query& query, Node node) {
+  const Conditional& conditional = query.network.usable_conditional(node);
+  if (conditional.is_deterministic()) return true;
+  const auto* const table = dynamic_cast<const Cases*>(&conditional);
+  if (table == nullptr) return false;
+  return std::ranges::any_of(table->cases(), [&](const Case& each) {
+    const Family& family = each.conditional->family();
+    if (!each.conditional->is_deterministic() || family.settings() > most_settings_tried) return false;
+    const Batch observed = observed_row(query);
+    const auto can_be_listed = [&](const Variable& parent) {
+      return parent.domain->is_discrete() || observed.has(parent.node);
+    };
+    const std::size_t row = 0;
+    return std::ranges::all_of(family.parents, can_be_listed) &&
+           std::ranges::max(tabulate(*each.conditional, observed, {&row, 1}, query.context).values) == 0;
+  });
+}
+
+}  // namespace
 
 Supposition suppose(const Query& query, const Event& event) {
   Supposition supposed{query};
@@ -17,8 +44,10 @@ Supposition suppose(const Query& query, const Event& event) {
       continue;
     }
     evidence.values.push_back({node, value});
-    supposed.is_density |= query.network.domain(node).kind() == Domain::Kind::real &&
-                           !query.network.usable_conditional(node).is_deterministic();
+  }
+  for (const auto& [node, value] : std::span(evidence.values).subspan(query.evidence.values.size())) {
+    supposed.is_density = supposed.is_density || (query.network.domain(node).kind() == Domain::Kind::real &&
+                                                  !is_point_mass(supposed.query, node));
   }
   evidence.conditions.insert(evidence.conditions.end(), event.conditions.begin(), event.conditions.end());
   return supposed;
