@@ -1,14 +1,34 @@
 #include "inference/exact/completions.hpp"
 
-#include "network/batch_rows.hpp"
-
 #include <algorithm>
-#include <cmath>
+
+#include "network/batch_rows.hpp"
+#include "support/kernel.hpp"
 
 namespace bn::exact {
+namespace {
 
-bool is_gap(const Batch& data, const Variable& variable, std::size_t row) {
-  return !data.has(variable.node) || std::isnan(data.value(variable.node, row));
+/// Fills each empty cell with the last digit, in base `size`, of its number, and drops that digit.
+BN_KERNEL void take_digits(std::int32_t* __restrict numbers, std::int32_t size, State* __restrict cells,
+                           std::size_t count) noexcept {
+  const double reciprocal = 1.0 / size;  // whole numbers have no vector division
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int32_t is_gap = cells[i] == no_state, number = numbers[i];
+    const auto rest = static_cast<std::int32_t>((number + 0.5) * reciprocal);
+    cells[i] = static_cast<State>(cells[i] + is_gap * (number - rest * size - no_state));
+    numbers[i] = number + is_gap * (rest - number);
+  }
+}
+
+}  // namespace
+
+GapTest::GapTest(const Batch& data, const Variable& variable) {
+  if (!data.has(variable.node)) return;
+  if (variable.domain->is_stored_as_real()) {
+    reals_ = data.reals(variable.node).data();
+  } else {
+    states_ = data.states(variable.node).data();
+  }
 }
 
 Completions::Completions(std::span<const Variable> variables, const Batch& data, Rows chosen)
@@ -16,11 +36,9 @@ Completions::Completions(std::span<const Variable> variables, const Batch& data,
   starts_[0] = 0;
   for (const Variable& variable : variables) {
     if (!variable.domain->is_discrete()) continue;
-    const State* const states = data.has(variable.node) ? data.states(variable.node).data() : nullptr;
+    const GapTest is_gap(data, variable);
     const std::size_t size = variable.domain->size();
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      if (states == nullptr || states[chosen[i]] == no_state) starts_[i + 1] *= size;
-    }
+    for (std::size_t i = 0; i < chosen.size(); ++i) starts_[i + 1] *= is_gap(chosen[i]) ? size : 1;
   }
   for (std::size_t i = 0; i < chosen.size(); ++i) starts_[i + 1] += starts_[i];
 }
@@ -28,29 +46,24 @@ Completions::Completions(std::span<const Variable> variables, const Batch& data,
 void Completions::fill(Batch& out, std::size_t first) const {
   const std::size_t count = out.rows();
   std::vector<std::size_t> source(count);
-  std::vector<std::uint32_t> digits(count);  // what is left of each completion's number within its row
+  std::vector<std::int32_t> numbers(count);  // of each completion within its row
   auto position = static_cast<std::size_t>(std::ranges::upper_bound(starts_, first) - starts_.begin()) - 1;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (first + i == starts_[position + 1]) ++position;
-    source[i] = chosen_[position];
-    digits[i] = static_cast<std::uint32_t>(first + i - starts_[position]);
+  for (std::size_t i = 0; i < count; ++position) {
+    const std::size_t row = chosen_[position], start = starts_[position];
+    for (const std::size_t end = std::min(count, starts_[position + 1] - first); i < end; ++i) {
+      source[i] = row;
+      numbers[i] = static_cast<std::int32_t>(first + i - start);
+    }
   }
   for (auto variable = variables_.rbegin(); variable != variables_.rend(); ++variable) {
-    if (!variable->domain->is_discrete()) {
-      const auto from = data_.reals(variable->node);
-      const auto to = out.reals(variable->node);
-      for (std::size_t i = 0; i < count; ++i) to[i] = from[source[i]];
-      continue;
+    if (data_.has(variable->node)) {
+      copy_cells(data_, variable->node, source, out, *variable);
+    } else {
+      std::ranges::fill(out.states(variable->node), no_state);
     }
-    const State* const from = data_.has(variable->node) ? data_.states(variable->node).data() : nullptr;
-    const auto to = out.states(variable->node);
-    const auto size = static_cast<std::uint32_t>(variable->domain->size());
-    for (std::size_t i = 0; i < count; ++i) {
-      to[i] = from != nullptr ? from[source[i]] : no_state;
-      if (to[i] != no_state) continue;
-      to[i] = static_cast<State>(digits[i] % size);
-      digits[i] /= size;
-    }
+    if (!variable->domain->is_discrete()) continue;
+    take_digits(numbers.data(), static_cast<std::int32_t>(variable->domain->size()),
+                out.states(variable->node).data(), count);
   }
 }
 
@@ -72,8 +85,10 @@ Tabulation tabulate(const Conditional& conditional, const Batch& data, Rows chos
   const std::vector<Variable> members = members_of(family);
   const std::size_t width = family.child.domain->size();
   std::vector<std::size_t> with_child, without_child;
+  with_child.reserve(chosen.size());
+  const GapTest lacks_child(data, family.child);
   for (const std::size_t row : chosen) {
-    if (!is_gap(data, family.child, row)) {
+    if (!lacks_child(row)) {
       with_child.push_back(row);
     } else if (width > 0) {
       without_child.push_back(row);

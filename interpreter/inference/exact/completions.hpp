@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -12,8 +13,19 @@ namespace bn::exact {
 
 using Rows = std::span<const std::size_t>;
 
-/// Whether the cell is empty or has no column.
-bool is_gap(const Batch& data, const Variable& variable, std::size_t row);
+/// Tells whether a variable's cell is empty or has no column.
+class GapTest {
+ public:
+  GapTest(const Batch& data, const Variable& variable);
+
+  bool operator()(std::size_t row) const {
+    return states_ != nullptr ? states_[row] == no_state : reals_ == nullptr || std::isnan(reals_[row]);
+  }
+
+ private:
+  const State* states_ = nullptr;
+  const double* reals_ = nullptr;
+};
 
 /// Every way of filling the gaps that chosen rows have in some discrete variables: row after row, and within
 /// a row the last variable fastest. Real variables must have no gaps.

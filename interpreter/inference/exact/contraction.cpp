@@ -1,5 +1,6 @@
 #include "inference/exact/contraction.hpp"
 
+#include <array>
 #include <cstring>
 
 #include "support/kernel.hpp"
@@ -12,6 +13,7 @@ namespace {
 using Offsets = Loops::Offsets;
 
 constexpr std::size_t longest_run = 512;  // short enough for a tile's operands to stay in cache
+constexpr std::size_t most_offsets = 128;
 
 BN_INLINE Offsets stepped(Offsets start, Offsets stride, std::size_t steps) {
   return {start.out + stride.out * steps, start.left + stride.left * steps,
@@ -184,23 +186,27 @@ BN_INLINE void Loops::place(Axis axis) {
     run_ = split_off(axis, has_no_short_part ? axis.size : longest_run);
     if (axis.size == 1) return;
   }
-  List& list = axis.stride.out != 0 ? kept_ : summed_;
+  std::vector<Offsets>& list = axis.stride.out != 0 ? kept_ : summed_;
   Odometer& slow = axis.stride.out != 0 ? slow_kept_ : slow_summed_;
-  if (slow.count == 0) {
-    const bool fits = list.count * axis.size <= most_offsets;
-    const Axis fast = split_off(axis, fits ? axis.size : most_offsets / list.count);
-    for (std::size_t i = list.count; i < list.count * fast.size; ++i) {
-      list.offsets[i] = stepped(list.offsets[i - list.count], fast.stride, 1);
-    }
-    list.count *= fast.size;
+  if (slow.axes.empty()) {
+    const std::size_t count = list.size();
+    const Axis fast = split_off(axis, count * axis.size <= most_offsets ? axis.size : most_offsets / count);
+    list.resize(count * fast.size);
+    for (std::size_t i = count; i < list.size(); ++i) list[i] = stepped(list[i - count], fast.stride, 1);
     if (axis.size == 1) return;
   }
-  slow.axes[slow.count++] = axis;
+  slow.axes.push_back(axis);
   slow.settings *= axis.size;
 }
 
-Loops::Loops(const Plan& plan, const Plan::Step& step, std::size_t lanes) {
-  kept_.offsets[0] = summed_.offsets[0] = {};
+void Loops::assign(const Plan& plan, const Plan::Step& step, std::size_t lanes) {
+  run_ = {1, {1, 1, 1}};
+  kept_.resize(1);  // the first offsets are always 0
+  summed_.resize(1);
+  for (Odometer* slow : {&slow_kept_, &slow_summed_}) {
+    slow->axes.clear();
+    slow->settings = 1;
+  }
   auto out = plan.axes_of(step.out), left = plan.axes_of(step.left), right = plan.axes_of(step.right);
   // Neighbouring axes that the same tables have merge into one. `holders` has a bit for each table.
   const auto bits = [](bool in_out, bool in_left, bool in_right) {
@@ -236,6 +242,14 @@ Offsets Loops::Odometer::at(std::size_t setting, Offsets start) const {
     start = stepped(start, axis->stride, setting % axis->size);
   }
   return start;
+}
+
+Schedule schedule_of(const Plan& plan, std::size_t lanes) {
+  Schedule schedule(plan.steps.size());
+  for (std::size_t i = 0; i < schedule.size(); ++i) {
+    if (plan.steps[i].kind != Plan::Step::Kind::load) schedule[i].assign(plan, plan.steps[i], lanes);
+  }
+  return schedule;
 }
 
 void sum_products(const Loops& loops, std::size_t first_task, std::size_t end_task, double* out,

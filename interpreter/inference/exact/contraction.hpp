@@ -1,7 +1,8 @@
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstddef>
+#include <vector>
 
 #include "inference/exact/plan.hpp"
 
@@ -20,11 +21,12 @@ class Loops {
     Offsets stride;  ///< 0 for a table that lacks the axis.
   };
 
-  Loops(const Plan& plan, const Plan::Step& step, std::size_t lanes);
+  /// Makes these the step's loops, in the memory of the earlier ones.
+  void assign(const Plan& plan, const Plan::Step& step, std::size_t lanes);
 
   std::size_t tasks() const { return slow_kept_.settings; }
-  std::span<const Offsets> kept() const { return {kept_.offsets.data(), kept_.count}; }
-  std::span<const Offsets> summed() const { return {summed_.offsets.data(), summed_.count}; }
+  std::span<const Offsets> kept() const { return kept_; }
+  std::span<const Offsets> summed() const { return summed_; }
   const Axis& run() const { return run_; }
 
   /// Calls visit(offsets, adds) for each tile of the tasks. `adds` is false on an output cell's first visit.
@@ -38,25 +40,22 @@ class Loops {
   }
 
  private:
-  static constexpr std::size_t most_offsets = 128;
-  static constexpr std::size_t most_axes = 64;  // each has two states or more, and the tables fit in memory
-
   struct Odometer {
-    std::array<Axis, most_axes> axes;
-    std::size_t count = 0, settings = 1;
+    std::vector<Axis> axes;
+    std::size_t settings = 1;
     Offsets at(std::size_t setting, Offsets start) const;
-  };
-  struct List {
-    std::array<Offsets, most_offsets> offsets;
-    std::size_t count = 1;
   };
 
   void place(Axis axis);
 
-  Axis run_{1, {1, 1, 1}};
-  List kept_, summed_;
+  Axis run_{};
+  std::vector<Offsets> kept_, summed_;
   Odometer slow_kept_, slow_summed_;
 };
+
+/// The loops of every step, for a plan that is to run many times with this many lanes.
+using Schedule = std::vector<Loops>;
+Schedule schedule_of(const Plan& plan, std::size_t lanes);
 
 /// out = left * right, folded by `add` over the axes that `out` lacks, for any kind of number.
 template <typename Number>

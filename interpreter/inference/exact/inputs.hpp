@@ -19,6 +19,7 @@ class Inputs {
          std::span<const Tabulation> tabulations = {})
       : network_(network), data_(data), context_(context), tabulations_(tabulations) {}
 
+  /// The rows in the lanes must rise.
   void select(const Factors& factors, const Plan& plan, Rows lanes) {
     factors_ = &factors;
     plan_ = &plan;
@@ -42,6 +43,7 @@ class Inputs {
   void weigh_completions(Index factor, const double* posterior, std::span<const double> weights, double* out);
 
  private:
+  const State* states_in_lanes(Node node);
   void extend_offsets(std::size_t size, std::size_t stride);
   void locate_numbers(Index factor);
   void locate_scope(Index factor);
@@ -53,6 +55,7 @@ class Inputs {
   struct Member {
     const State* states;  // null where there is no column
     std::size_t size, stride;
+    bool is_gap = false;  // in the row that offsets_ is for
   };
 
   const Network& network_;
@@ -64,8 +67,10 @@ class Inputs {
   Rows lanes_;
   std::vector<std::uint32_t> offsets_ = std::vector<std::uint32_t>(64);
   std::array<std::uint32_t, most_lanes> bases_;
+  std::array<State, most_lanes> states_;
   std::size_t offset_count_ = 0;
   std::vector<Member> members_;
+  std::vector<double> likelihoods_;
 };
 
 }  // namespace bn::exact

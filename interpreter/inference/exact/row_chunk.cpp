@@ -1,11 +1,12 @@
 #include "inference/exact/row_chunk.hpp"
 
-#include "network/batch_rows.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <optional>
+
+#include "network/batch_rows.hpp"
 
 namespace bn::exact {
 namespace {
@@ -14,6 +15,7 @@ using Column = RowJob::Column;
 
 constexpr double most_tabulated = 1 << 22;  // cells of computed conditionals in a chunk of several rows
 constexpr double large_arena = 1 << 24;     // cells
+constexpr std::size_t small_group = 6;      // families
 
 std::vector<std::size_t> range_of(std::size_t first, std::size_t count) {
   std::vector<std::size_t> rows(count);
@@ -31,18 +33,19 @@ class Chunk {
         network_(job_.network),
         first_(first),
         count_(count),
-        rows_(work.rows.select(range_of(first, count))),
+        rows_(job_.variables, 0),
         logs_(work.log_likelihood.subspan(first, count)),
         is_in_common_plan_(network_.size()) {
+    append_rows(rows_, work.rows, job_.variables, first, count);
     rows_.weights.resize(count, 1);
     for (const std::uint32_t entry : work.common_key) is_in_common_plan_[entry / 4] = true;
-    if (work.common_plan) {
-      groups_.push_back({{}, range_of(0, count)});
-      plans_.push_back(work.common_plan);
-      return;
+    groups_ = work.common_plan ? std::vector<Group>{{{}, range_of(0, count)}} : group_by_gaps(job_, rows_);
+    for (const Node node : job_.relevant) {
+      if (network_.conditional(node) && network_.conditional(node)->stored_table().empty())
+        computed_.push_back(node);
     }
-    groups_ = group_by_gaps(job_, rows_);
-    for (const Group& group : groups_) plans_.push_back(work.plans.find(job_, group.key, 1, work.context));
+    if (computed_.empty()) return;
+    for (const Group& group : groups_) plans_.push_back(plan_for(group));
   }
 
   /// At most; the rows' real gaps may be fewer.
@@ -57,6 +60,7 @@ class Chunk {
   void solve(Run& run, Gathered& gathered) {
     work_.context.require_memory(2 * sizeof(double) * tabulated_cells(), "exact inference on one row");
     tabulate_computed();
+    write_observed_targets();
     const std::vector<double> counts_before = gathered.counts;
     run_all(run, gathered);
     bool has_impossible_row = false;
@@ -68,7 +72,7 @@ class Chunk {
         for (std::size_t cell = first_ + row; cell < out.size(); cell += work_.rows.rows()) out[cell] = NAN;
       }
     }
-    if (std::ranges::count(job_.is_wanted, true) == 0) return;
+    if (!job_.wants_families) return;
     if (has_impossible_row) {
       // Its other parts were counted before that was known.
       gathered.counts = counts_before;
@@ -80,12 +84,38 @@ class Chunk {
   }
 
  private:
+  /// One row's large set of gaps is seldom met again, except by EM, which comes back to the same rows.
+  std::shared_ptr<const GroupPlan> plan_for(const Group& group) const {
+    if (work_.common_plan) return work_.common_plan;
+    const bool may_recur = job_.wants_families || group.rows.size() > 1 || group.key.size() <= small_group;
+    return work_.plans.find(job_, group.key, 1, may_recur, work_.context);
+  }
+
   void for_each_computed(auto&& visit) const {
-    for (std::size_t group = 0; group < groups_.size(); ++group) {
+    for (std::size_t group = 0; group < plans_.size(); ++group) {
       const Factors& factors = plans_[group]->factors;
       for (Index factor = 0; factor < factors.size(); ++factor) {
         if (factors[factor].source != Factor::Source::computed) continue;
         visit(factor, factors[factor].node, groups_[group], plans_[group]->plan);
+      }
+    }
+  }
+
+  /// A target's own cell is its posterior. Where that is empty, a plan will write over this.
+  void write_observed_targets() {
+    const std::size_t stride = work_.rows.rows(), count = count_;
+    for (std::size_t i = 0; i < job_.targets.size(); ++i) {
+      const Node target = job_.targets[i];
+      if (!rows_.has(target)) continue;
+      double* out = work_.posteriors[i].data() + first_;
+      if (!network_.domain(target).is_discrete()) {
+        std::ranges::copy(rows_.reals(target), out);
+        std::fill_n(out + stride, count, 0);
+        continue;
+      }
+      const State* const states = rows_.states(target).data();
+      for (State state = 0; state < network_.domain(target).size(); ++state, out += stride) {
+        for (std::size_t row = 0; row < count; ++row) out[row] = static_cast<int>(states[row] == state);
       }
     }
   }
@@ -112,10 +142,6 @@ class Chunk {
   }
 
   void tabulate_computed() {
-    for (const Node node : job_.relevant) {
-      if (network_.conditional(node) && network_.conditional(node)->stored_table().empty())
-        computed_.push_back(node);
-    }
     if (computed_.empty()) return;
     tabulations_.resize(network_.size());
     completion_weights_.resize(network_.size());
@@ -149,13 +175,14 @@ class Chunk {
     }
     Inputs inputs(network_, rows_, work_.context, tabulations_);
     for (std::size_t group = 0; group < groups_.size(); ++group) {
-      if (plans_[group]->plan.arena_cells < large_arena) {
-        run_group(group, inputs, run, gathered);
+      const auto planned = plans_.empty() ? plan_for(groups_[group]) : plans_[group];
+      if (planned->plan.arena_cells < large_arena) {
+        run_group(groups_[group], *planned, inputs, run, gathered);
         continue;
       }
       const std::lock_guard lock(work_.large_run);
       Run own(work_.context);
-      run_group(group, inputs, own, gathered);
+      run_group(groups_[group], *planned, inputs, own, gathered);
     }
     for (std::size_t row = 0; row < count_; ++row) logs_[row] += std::log(products_[row]);
   }
@@ -163,7 +190,7 @@ class Chunk {
   /// Logarithms are slow, so they wait until a product nears the end of the range of doubles.
   void multiply(std::size_t row, double factor) {
     const double product = products_[row] * factor;
-    if (product > 1e-280) {
+    if (product > 1e-280 && product < 1e280) {
       products_[row] = product;
     } else {
       logs_[row] += std::log(std::exchange(products_[row], 1)) + std::log(factor);
@@ -197,24 +224,23 @@ class Chunk {
     }
   }
 
-  void run_group(std::size_t number, Inputs& inputs, Run& run, Gathered& gathered) {
-    const Group& group = groups_[number];
-    const GroupPlan& planned = *plans_[number];
+  void run_group(const Group& group, const GroupPlan& planned, Inputs& inputs, Run& run, Gathered& gathered) {
     const Plan& plan = planned.plan;
     // Numbers that the factors hold themselves may be those of an earlier network.
     std::optional<Factors> fresh;
     if (planned.factors.has_own_numbers())
       fresh = factors_of(job_, work_.common_plan ? work_.common_key : group.key);
     const Factors& factors = fresh ? *fresh : planned.factors;
-    for (std::size_t start = 0; start < group.rows.size(); start += lanes_for(plan)) {
+    for (std::size_t start = 0; start < group.rows.size(); start += planned.lanes) {
       work_.context.check();
-      const Rows lanes =
-          Rows(group.rows).subspan(start, std::min(lanes_for(plan), group.rows.size() - start));
+      const Rows lanes = Rows(group.rows).subspan(start, std::min(planned.lanes, group.rows.size() - start));
       inputs.select(factors, plan, lanes);
-      run.execute(inputs);
+      run.execute(inputs, lanes.size() == planned.lanes ? planned.schedule : std::span<const Loops>());
       std::array<double, most_lanes> weights;
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-        logs_[lanes[lane]] += run.total(lane).log();
+        const Total& total = run.total(lane);
+        logs_[lanes[lane]] += total.mass.exponent * std::numbers::ln2 + total.log_scale;
+        multiply(lanes[lane], total.mass.mantissa);
         weights[lane] = rows_.weights[lanes[lane]];
       }
       for (std::size_t i = 0; i < plan.marginals.size(); ++i) {
@@ -245,13 +271,15 @@ class Chunk {
     Batch batch(members, completions.size());
     completions.fill(batch, 0);
     batch.weights = std::move(completion_weights_[node]);
+    if (batch.rows() > 0 && std::ranges::all_of(batch.weights, [](double weight) { return weight > 0; })) {
+      gathered.completed.emplace_back(node, std::move(batch));
+      return;
+    }
     std::vector<std::size_t> possible;
     for (std::size_t row = 0; row < batch.rows(); ++row) {
       if (batch.weights[row] > 0) possible.push_back(row);
     }
-    if (possible.empty()) return;
-    gathered.completed.emplace_back(
-        node, possible.size() == batch.rows() ? std::move(batch) : batch.select(possible));
+    if (!possible.empty()) gathered.completed.emplace_back(node, batch.select(possible));
   }
 
   RowWork& work_;
@@ -262,7 +290,7 @@ class Chunk {
   std::span<double> logs_;
   std::vector<bool> is_in_common_plan_;
   std::vector<Group> groups_;
-  std::vector<std::shared_ptr<const GroupPlan>> plans_;
+  std::vector<std::shared_ptr<const GroupPlan>> plans_;  // empty unless tabulating needs them all first
   Nodes computed_;
   std::vector<Tabulation> tabulations_;                  // by node
   std::vector<std::vector<double>> completion_weights_;  // by node
@@ -272,12 +300,6 @@ class Chunk {
 };
 
 }  // namespace
-
-std::size_t lanes_for(const Plan& plan) {
-  const double cells_per_step = plan.work / static_cast<double>(plan.steps.size());
-  const double lanes = std::min(std::max(16.0, 4096 / cells_per_step), 4e6 / plan.arena_cells);
-  return lanes < 4 ? 1 : std::min(most_lanes, std::bit_floor(static_cast<std::size_t>(lanes)));
-}
 
 void solve_chunk(RowWork& work, std::size_t first, std::size_t count, Run& run, Gathered& gathered) {
   if (Chunk chunk(work, first, count); count == 1 || chunk.tabulated_cells() <= most_tabulated) {

@@ -29,9 +29,6 @@ struct Gathered {
   std::vector<std::pair<Node, Batch>> completed;
 };
 
-/// How many rows to run at once: enough to fill vectors, few enough for the tables to stay in cache.
-std::size_t lanes_for(const Plan& plan);
-
 /// Works out `count` rows from `first` on.
 void solve_chunk(RowWork& work, std::size_t first, std::size_t count, Run& run, Gathered& gathered);
 

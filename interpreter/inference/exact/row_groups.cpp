@@ -1,10 +1,12 @@
 #include "inference/exact/row_groups.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <string_view>
 
 #include "graph/node_sets.hpp"
+#include "inference/exact/inputs.hpp"
+#include "network/batch_rows.hpp"
 
 namespace bn::exact {
 namespace {
@@ -12,20 +14,12 @@ namespace {
 using Column = RowJob::Column;
 
 constexpr std::size_t most_kept_steps = 200'000;  // about 30 MB of plans
+constexpr std::size_t most_scheduled_steps = 20'000;
 
-void for_each_gap(const Network& network, const Batch& rows, Node node, auto&& visit) {
-  const auto scan = [&](const auto& is_empty) {
-    for (std::size_t row = 0, count = rows.rows(); row < count; ++row) {
-      if (is_empty(row)) visit(row);
-    }
-  };
-  if (!rows.has(node)) {
-    scan([](std::size_t) { return true; });
-  } else if (network.domain(node).is_stored_as_real()) {
-    scan([cells = rows.reals(node)](std::size_t row) { return std::isnan(cells[row]); });
-  } else {
-    scan([cells = rows.states(node)](std::size_t row) { return cells[row] == no_state; });
-  }
+std::size_t lanes_for(const Plan& plan) {
+  const double cells_per_step = plan.work / static_cast<double>(plan.steps.size());
+  const double lanes = std::min(std::max(16.0, 4096 / cells_per_step), 4e6 / plan.arena_cells);
+  return lanes < 4 ? 1 : std::min(most_lanes, std::bit_floor(static_cast<std::size_t>(lanes)));
 }
 
 /// Finds the connected sets of hidden variables, row after row.
@@ -105,15 +99,16 @@ class GapSplitter {
 RowJob::RowJob(const Network& network, const Batch& rows, NodeSpan targets, const std::vector<bool>& wanted)
     : network(network),
       targets(targets.begin(), targets.end()),
+      variables(network.variables(rows.nodes())),
       is_target(membership(network.size(), targets)),
       is_wanted(wanted),
       is_relevant(network.size()),
-      columns(network.size(), Column::empty) {
+      columns(network.size(), Column::empty),
+      wants_families(std::ranges::count(wanted, true) > 0) {
   is_wanted.resize(network.size());
   const Nodes order = network.graph().topological_order();
   for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    std::size_t gaps = 0;
-    for_each_gap(network, rows, *node, [&](std::size_t) { ++gaps; });
+    const std::size_t gaps = rows.has(*node) ? count_gaps(rows, network.variable(*node)) : rows.rows();
     if (gaps < rows.rows()) columns[*node] = gaps == 0 ? Column::complete : Column::gappy;
     const bool is_asked = is_target[*node] || (is_wanted[*node] && network.domain(*node).is_discrete());
     if (columns[*node] == Column::empty && !is_asked && !is_relevant[*node]) continue;
@@ -163,10 +158,12 @@ std::vector<Group> group_by_gaps(const RowJob& job, const Batch& rows) {
   std::vector<Nodes> gaps(rows.rows());
   for (auto node = job.relevant.rbegin(); node != job.relevant.rend(); ++node) {
     if (job.columns[*node] == Column::complete) continue;
-    for_each_gap(job.network, rows, *node, [&](std::size_t row) {
+    const GapTest is_gap(rows, job.network.variable(*node));
+    for (std::size_t row = 0; row < gaps.size(); ++row) {
+      if (!is_gap(row)) continue;
       gaps[row].reserve(16);
       gaps[row].push_back(*node);
-    });
+    }
   }
   std::vector<Group> groups;
   std::unordered_map<GroupKey, std::size_t, GroupKeyHash> numbers;
@@ -204,7 +201,7 @@ void GroupPlans::start(const RowJob& job) {
 }
 
 std::shared_ptr<const GroupPlan> GroupPlans::find(const RowJob& job, const GroupKey& key, double runs,
-                                                  const Context& context) {
+                                                  bool may_recur, const Context& context) {
   {
     const std::lock_guard lock(mutex_);
     if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
@@ -222,7 +219,12 @@ std::shared_ptr<const GroupPlan> GroupPlans::find(const RowJob& job, const Group
     if (factor.source != Factor::Source::cell && job.is_wanted[factor.node]) goal.posteriors.push_back(index);
   }
   made->plan = make_plan(made->factors, goal, context);
+  made->lanes = lanes_for(made->plan);
+  if (runs > 2.0 * static_cast<double>(made->lanes) && made->plan.steps.size() <= most_scheduled_steps) {
+    made->schedule = schedule_of(made->plan, made->lanes);
+  }
   made->wanted_factors = std::move(goal.posteriors);
+  if (!may_recur) return made;
   const std::lock_guard lock(mutex_);
   if (steps_ < most_kept_steps || plans_.empty()) {
     steps_ += made->plan.steps.size() + 10;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "inference/exact/contraction.hpp"
 #include "inference/exact/factors.hpp"
 #include "network/batch.hpp"
 
@@ -20,9 +21,11 @@ struct RowJob {
 
   const Network& network;
   Nodes targets;
+  std::vector<Variable> variables;                      ///< Those that have a column.
   std::vector<bool> is_target, is_wanted, is_relevant;  ///< By node.
   std::vector<Column> columns;                          ///< By node.
   Nodes relevant;                                       ///< Not barren in every row; parents first.
+  bool wants_families;
   double touched_per_row = 0;  ///< The families that a row's gaps lie in, counted for each gap.
 };
 
@@ -54,6 +57,8 @@ struct GroupPlan {
   Plan plan;
   std::vector<Index> wanted_factors;  ///< Those of plan.posteriors.
   std::vector<std::size_t> targets;   ///< Those of plan.marginals, as positions among the job's.
+  std::size_t lanes = 1;              ///< Enough to fill vectors, few enough for the tables to stay in cache.
+  Schedule schedule;                  ///< For that many; empty unless the plan is for many rows.
 };
 
 /// Keeps plans from one batch to the next, as long as the job asks the same. Safe to share between threads.
@@ -61,8 +66,8 @@ class GroupPlans {
  public:
   void start(const RowJob& job);
 
-  /// Throws Unsuitable where the elimination is far too large.
-  std::shared_ptr<const GroupPlan> find(const RowJob& job, const GroupKey& key, double runs,
+  /// Throws Unsuitable where the elimination is far too large. A new plan is kept if `may_recur`.
+  std::shared_ptr<const GroupPlan> find(const RowJob& job, const GroupKey& key, double runs, bool may_recur,
                                         const Context& context);
 
  private:

@@ -28,15 +28,7 @@ class ExactRowSolver final : public RowSolver {
     out.resize(targets.size());
     for (std::size_t i = 0; i < targets.size(); ++i) {
       const Domain& domain = network.domain(targets[i]);
-      out[i].assign((domain.is_discrete() ? domain.size() : 2) * rows.rows(), 0);
-      for (std::size_t row = 0; row < rows.rows() && rows.has(targets[i]); ++row) {
-        const double value = rows.value(targets[i], row);
-        if (!domain.is_discrete()) {
-          out[i][row] = value;
-        } else if (!std::isnan(value)) {
-          out[i][static_cast<std::size_t>(value) * rows.rows() + row] = 1;
-        }
-      }
+      out[i].resize((domain.is_discrete() ? domain.size() : 2) * rows.rows());
     }
     solve(RowJob(network, rows, targets, {}), rows, out, log_likelihood);
   }
@@ -72,9 +64,10 @@ class ExactRowSolver final : public RowSolver {
     if (key.empty() || static_cast<double>(key.size()) * time_per_step / 10 > time_by_gaps) return;
     if (factors_of(work.job, key).largest() * time_per_product > time_by_gaps) return;
     try {
-      const auto found = plans_.find(work.job, key, static_cast<double>(work.rows.rows()), context_);
+      const auto found =
+          common_plans_.find(work.job, key, static_cast<double>(work.rows.rows()), true, context_);
       const Plan& plan = found->plan;
-      const double steps = static_cast<double>(plan.steps.size()) / static_cast<double>(lanes_for(plan));
+      const double steps = static_cast<double>(plan.steps.size()) / static_cast<double>(found->lanes);
       if (plan.work * time_per_product + steps * time_per_step > time_by_gaps) return;
       work.common_plan = found;
       work.common_key = std::move(key);
@@ -90,11 +83,12 @@ class ExactRowSolver final : public RowSolver {
       work.count_starts.push_back(work.count_starts.back() + counted_cells(job, node));
     }
     plans_.start(job);
+    common_plans_.start(job);
     consider_common_plan(work);
     while (runs_.size() < std::max<std::size_t>(1, context_.threads)) runs_.emplace_back(context_);
 
     // Chunks depend on the rows alone and are added up in order, so the threads leave no trace.
-    const std::size_t size = std::clamp<std::size_t>(rows.rows() / 512 * 32, 256, 2048);
+    const std::size_t size = std::clamp<std::size_t>(rows.rows() / 16 / most_lanes * most_lanes, 256, 2048);
     const std::size_t chunks = (rows.rows() + size - 1) / size;
     Gathered all{std::vector<double>(work.count_starts.back())};
     const std::size_t wave = all.counts.size() < 100'000 ? 16 * runs_.size() : runs_.size();
@@ -114,8 +108,8 @@ class ExactRowSolver final : public RowSolver {
   }
 
   const Context& context_;
-  GroupPlans plans_;
-  std::deque<Run> runs_;  // by worker
+  GroupPlans plans_, common_plans_;  // apart, since an order for many rows is sought for longer
+  std::deque<Run> runs_;             // by worker
 };
 
 }  // namespace

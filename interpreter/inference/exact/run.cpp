@@ -6,7 +6,6 @@
 #include <cfenv>
 #include <cstring>
 
-#include "inference/exact/contraction.hpp"
 #include "support/kernel.hpp"
 
 namespace bn::exact {
@@ -16,9 +15,10 @@ using Kind = Plan::Step::Kind;
 using Spread = Run::Spread;
 
 constexpr double least_shared_step = 1
-                                     << 18;  // cells; below this, waking threads may cost more than it saves
+                                     << 18;  // cells; with fewer, waking threads may cost more than it saves
 constexpr double cells_per_piece = 1 << 16;
 constexpr double reported_work = 1e8;
+constexpr double small_cell = 0x1p-40, large_cell = 0x1p100;  // a table's largest is kept between them
 constexpr int range_faults = FE_UNDERFLOW | FE_OVERFLOW;
 
 /// Whether a double has left its range on this thread since the last call.
@@ -42,11 +42,39 @@ BN_KERNEL void add_by_lane(const double* values, std::size_t count, std::size_t 
   add_by_lane<double>(values, count, lanes, sums);
 }
 
+BN_KERNEL void multiply_by_lane(double* __restrict values, std::size_t count, std::size_t lanes,
+                                const double* __restrict factors) noexcept {
+  if (lanes == 1) {
+    for (std::size_t cell = 0; cell < count; ++cell) values[cell] *= factors[0];
+    return;
+  }
+  for (std::size_t start = 0; start < count; start += lanes) {
+    for (std::size_t lane = 0; lane < lanes; ++lane) values[start + lane] *= factors[lane];
+  }
+}
+
 BN_KERNEL void divide_by_lane(double* __restrict values, std::size_t count, std::size_t lanes,
                               const double* __restrict sums) noexcept {
   for (std::size_t start = 0; start < count; start += lanes) {
     for (std::size_t lane = 0; lane < lanes; ++lane) values[start + lane] /= sums[lane];
   }
+}
+
+/// Each lane's largest cell so far, once none is small, which most tables show within a few cells. Returns
+/// whether any lane needs rescaling.
+BN_KERNEL bool find_tops(const double* __restrict values, std::size_t count, std::size_t lanes,
+                         double* __restrict tops) noexcept {
+  std::size_t small = lanes, large = 0;
+  for (std::size_t lane = 0; lane < lanes; ++lane) tops[lane] = 0;
+  for (std::size_t start = 0; start < count && small > 0; start += lanes) {
+    small = 0;
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      tops[lane] = std::max(tops[lane], values[start + lane]);
+      small += tops[lane] < small_cell;
+    }
+  }
+  for (std::size_t lane = 0; lane < lanes; ++lane) large += tops[lane] >= large_cell;
+  return small + large > 0;
 }
 
 void* allocate(std::size_t bytes) {
@@ -84,8 +112,8 @@ void Run::prepare(const Inputs& inputs) {
   lanes_ = inputs.lanes();
   const double bytes = plan_->arena_cells * static_cast<double>(lanes_ * sizeof(Number));
   if (bytes > arena_bytes_) {
-    // Loading a factor takes its values and their offsets besides.
-    context_.require_memory(bytes + inputs.factors().largest() * 12, "exact inference");
+    // Loading a factor takes its values, twice, and their offsets besides.
+    context_.require_memory(bytes + inputs.factors().largest() * 20, "exact inference");
     arena_.reset();
     arena_bytes_ = 0;
     arena_.reset(allocate(static_cast<std::size_t>(bytes)));
@@ -97,8 +125,7 @@ void Run::prepare(const Inputs& inputs) {
 }
 
 template <typename Number>
-bool Run::multiply(const Plan::Step& step) {
-  const Loops loops(*plan_, step, lanes_);
+bool Run::multiply(const Plan::Step& step, const Loops& loops) {
   const auto run_tasks = [&](std::size_t first, std::size_t end) {
     Number *out = cells<Number>(step.out), *left = cells<Number>(step.left),
            *right = cells<Number>(step.right);
@@ -114,11 +141,11 @@ bool Run::multiply(const Plan::Step& step) {
       contract(loops, first, end, out, left, right, [](const Number& a, const Number& b) { return a + b; });
     }
   };
-  const auto pieces = std::min(loops.tasks(), static_cast<std::size_t>(step.cells / cells_per_piece));
   if (step.cells < least_shared_step) {
     run_tasks(0, loops.tasks());
     return true;
   }
+  const auto pieces = std::min(loops.tasks(), static_cast<std::size_t>(step.cells / cells_per_piece));
   std::atomic<bool> is_in_range = !take_range_fault();
   parallel_for(context_, pieces, [&](std::size_t piece, std::size_t) {
     take_range_fault();
@@ -132,17 +159,18 @@ void Run::rescale(Index table, bool is_forward) {
   const std::size_t width = plan_->tables[table].varies ? lanes_ : 1;
   const std::size_t count = static_cast<std::size_t>(plan_->tables[table].cells) * width;
   double* const values = cells<double>(table);
+  std::array<double, most_lanes> tops, scales;
+  if (!find_tops(values, count, width, tops.data())) return;
+  // All lanes are brought near 1, since that takes no longer and puts off the next time.
   for (std::size_t lane = 0; lane < width; ++lane) {
-    // Most tables show within a few cells that they are large enough.
-    constexpr double small = 0x1p-40, large = 0x1p100;
-    double top = 0;
-    for (std::size_t i = lane; i < count && top < small; i += width) top = std::max(top, values[i]);
-    if (top == 0 || (top >= small && top < large) || top > 0x1p1000) continue;
-    const int exponent = static_cast<int>(std::bit_cast<std::int64_t>(top) >> 52) - 1022;
-    const double scale = std::bit_cast<double>(std::int64_t{1023 - exponent} << 52);
-    for (std::size_t i = lane; i < count; i += width) values[i] *= scale;
-    for (std::size_t i = lane; is_forward && i < lanes_; i += width) exponents_[i] += exponent;
+    const bool can_scale = tops[lane] > 0 && tops[lane] < 0x1p1000;
+    const std::int64_t exponent = can_scale ? (std::bit_cast<std::int64_t>(tops[lane]) >> 52) - 1022 : 0;
+    scales[lane] = std::bit_cast<double>((1023 - exponent) << 52);
+    for (std::size_t i = lane; is_forward && i < lanes_; i += width) {
+      exponents_[i] += static_cast<double>(exponent);
+    }
   }
+  multiply_by_lane(values, count, width, scales.data());
 }
 
 // Leaves doubles at the start of the table's space. A lane with a total of zero is cleared, since the
@@ -172,7 +200,7 @@ void Run::normalise(Index table) {
 }
 
 template <typename Number>
-bool Run::attempt(Inputs& inputs, bool scales) {
+bool Run::attempt(Inputs& inputs, bool scales, std::span<const Loops> schedule) {
   prepare<Number>(inputs);
   is_wide_ = std::is_same_v<Number, Wide>;
   const auto has_failed = [&] { return !is_wide_ && take_range_fault(); };
@@ -190,7 +218,8 @@ bool Run::attempt(Inputs& inputs, bool scales) {
       if (is_computed) take_range_fault();
       continue;
     }
-    if (!multiply<Number>(step) && !is_wide_) return false;
+    if (schedule.empty()) loops_.assign(*plan_, step, lanes_);
+    if (!multiply<Number>(step, schedule.empty() ? loops_ : schedule[index]) && !is_wide_) return false;
     work_done += step.cells;
     if (!step.rescales) continue;
     if (!is_wide_) rescale(step.out, index < plan_->forward_steps);
@@ -210,11 +239,11 @@ bool Run::attempt(Inputs& inputs, bool scales) {
   return true;
 }
 
-void Run::execute(Inputs& inputs) {
-  if (!attempt<double>(inputs, true)) attempt<Wide>(inputs, true);
+void Run::execute(Inputs& inputs, std::span<const Loops> schedule) {
+  if (!attempt<double>(inputs, true, schedule)) attempt<Wide>(inputs, true, schedule);
 }
 
-void Run::execute_unscaled(Inputs& inputs) { attempt<Wide>(inputs, false); }
+void Run::execute_unscaled(Inputs& inputs) { attempt<Wide>(inputs, false, {}); }
 
 const double* Run::output(Index table) const {
   return is_wide_ ? reinterpret_cast<const double*>(cells<Wide>(table)) : cells<double>(table);
@@ -229,7 +258,8 @@ Spread Run::spread_of_sum(Inputs& inputs, Index first_term) {
     context_.check();
     const auto count = static_cast<std::size_t>(plan_->tables[step.out].cells);
     if (step.kind != Kind::load) {
-      multiply<Spread>(step);
+      loops_.assign(*plan_, step, lanes_);
+      multiply<Spread>(step, loops_);
       continue;
     }
     masses.assign(count, Wide(1.0));

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "inference/exact/contraction.hpp"
 #include "inference/exact/inputs.hpp"
 #include "inference/exact/wide.hpp"
 #include "support/random.hpp"
@@ -31,8 +32,8 @@ class Run {
  public:
   explicit Run(const Context& context) : context_(context) {}
 
-  /// Throws Unsuitable, before allocating, if it would not fit in memory.
-  void execute(Inputs& inputs);
+  /// Throws Unsuitable, before allocating, if it would not fit in memory. A schedule saves time.
+  void execute(Inputs& inputs, std::span<const Loops> schedule = {});
 
   /// The same with nothing rescaled, for showing the tables.
   void execute_unscaled(Inputs& inputs);
@@ -71,9 +72,9 @@ class Run {
   template <typename Number>
   void prepare(const Inputs& inputs);
   template <typename Number>
-  bool attempt(Inputs& inputs, bool scales);
+  bool attempt(Inputs& inputs, bool scales, std::span<const Loops> schedule);
   template <typename Number>
-  bool multiply(const Plan::Step& step);
+  bool multiply(const Plan::Step& step, const Loops& loops);
   template <typename Number>
   void normalise(Index table);
   template <typename Number>
@@ -90,6 +91,7 @@ class Run {
   bool is_wide_ = false, has_tiny_cells_ = false;
   std::unique_ptr<void, Free> arena_;
   double arena_bytes_ = 0;
+  Loops loops_;  // of the current step, where there is no schedule
   std::vector<Total> totals_;
   std::vector<double> log_scales_, exponents_;
 };
