@@ -147,6 +147,17 @@ struct Rows {
   std::vector<State> pattern;
   bool has_rows = false;
 
+  State state_of(std::string_view label, const Variable& parent, State above) const {
+    // Rows mostly come in order, so the state is that of the row above or the next one.
+    const std::string_view text = unquoted(label);
+    const std::vector<std::string>& states = parent.domain->labels();
+    for (const std::size_t guess : {std::size_t{above}, std::size_t{above} + 1}) {
+      if (guess < states.size() && states[guess] == text) return static_cast<State>(guess);
+    }
+    if (const std::optional<State> state = parent.domain->find(text)) return *state;
+    return label == "*" ? no_state : file.at(label, [&] { return parent.state(assembly.meaning(text)); });
+  }
+
   void add_row(std::string_view source) {
     const std::vector<Variable>& parents = family.parents;
     if (labels.size() > parents.size()) join_spaced(labels);
@@ -154,15 +165,8 @@ struct Rows {
       file.refuse(source, fmt::format("this row names {}, but {} has {}", counted(labels.size(), "state"),
                                       name_source(family.child.name), counted(parents.size(), "parent")));
     }
-    pattern.clear();
-    for (const std::string_view label : labels) {
-      const Variable& parent = parents[pattern.size()];
-      const std::optional<State> state = parent.domain->find(unquoted(label));
-      pattern.push_back(
-          state          ? *state
-          : label == "*" ? no_state
-                         : file.at(label, [&] { return parent.state(assembly.meaning(unquoted(label))); }));
-    }
+    pattern.resize(parents.size());
+    for (std::size_t i = 0; i < parents.size(); ++i) pattern[i] = state_of(labels[i], parents[i], pattern[i]);
     file.at(source, [&] {
       assembly.normalise(numbers, family.child);
       builder.add_row(pattern, numbers);
