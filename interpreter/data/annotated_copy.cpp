@@ -56,16 +56,16 @@ void AnnotatedCopy::copy_cell(std::string_view cell, std::string& out) const {
   append_cell(out, text);
 }
 
-void AnnotatedCopy::copy_row(const SourceRow& source, std::string& out) const {
-  const Header& header = original_.header();
-  std::string_view text = source.records->cells(*source.row, 0, header.names.size());
+void AnnotatedCopy::copy_cells(const SourceRow& source, std::size_t first, std::size_t count,
+                               std::string& out) const {
+  std::string_view text = source.records->cells(*source.row, first, count);
   if (text.ends_with('\r')) text.remove_suffix(1);
-  if (header.dialect.separator == separator() && is_plain(text, separator())) {
+  if (original_.header().dialect.separator == separator() && is_plain(text, separator())) {
     out += text;
     return;
   }
-  for (std::size_t column = 0; column < header.names.size(); ++column) {
-    if (column > 0) out += separator();
+  for (std::size_t column = first; column < first + count; ++column) {
+    if (column > first) out += separator();
     copy_cell(source.cell(column), out);
   }
 }

@@ -17,11 +17,12 @@ class AnnotatedCopy {
 
   char separator() const { return writer_.separator(); }
 
-  /// Appends one of the original's cells.
-  void copy_cell(std::string_view cell, std::string& out) const;
+  /// Appends one or more of the original's cells, from the column `first` on, with separators between them.
+  void copy_cells(const SourceRow& source, std::size_t first, std::size_t count, std::string& out) const;
 
-  /// Appends all the original's cells of a row, with separators between them.
-  void copy_row(const SourceRow& source, std::string& out) const;
+  void copy_row(const SourceRow& source, std::string& out) const {
+    copy_cells(source, 0, original_.header().names.size(), out);
+  }
 
   /// Writes a line for each of the block's rows. `format` appends it without its end, on several threads.
   void write(const RowBlock& block, const std::function<void(std::size_t row, std::string& out)>& format);
@@ -29,6 +30,8 @@ class AnnotatedCopy {
   void commit() { writer_.commit(); }
 
  private:
+  void copy_cell(std::string_view cell, std::string& out) const;
+
   const CsvFile& original_;
   CsvWriter writer_;
 };

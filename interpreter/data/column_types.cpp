@@ -8,7 +8,7 @@
 #include "data/cell_cache.hpp"
 #include "data/cells.hpp"
 #include "data/doubtful_labels.hpp"
-#include "data/row_reader.hpp"
+#include "data/totals_row.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -193,9 +193,10 @@ std::vector<InferredType> infer_types(CsvFile& file, std::span<const TypeQuestio
     columns.insert(columns.end(), question.columns.begin(), question.columns.end());
   }
   std::vector<std::vector<Tally>> tallies(file.context().threads);
-  const auto tally_chunk = [&](const Records& records, std::size_t, std::size_t worker) {
+  TotalsCheck totals(file, std::move(columns));
+  const auto tally_chunk = [&](const Records& records, std::size_t chunk, std::size_t worker) {
     require_one_header(file, records);
-    require_no_totals(file, records, columns);
+    totals.take_text(records, chunk);
     tallies[worker].resize(questions.size());
     for (std::size_t i = 0; i < questions.size(); ++i) {
       for (const Column& column : questions[i].columns)
@@ -203,7 +204,10 @@ std::vector<InferredType> infer_types(CsvFile& file, std::span<const TypeQuestio
     }
   };
   file.expect_rewind();
-  while (file.next_round(tally_chunk) > 0) file.context().progress("finding types", file.share_read());
+  while (const std::size_t chunks = file.next_round(tally_chunk)) {
+    totals.end_round(chunks);
+    file.context().progress("finding types", file.share_read());
+  }
   file.rewind();
 
   std::vector<InferredType> types;

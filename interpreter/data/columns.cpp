@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "support/ascii.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
 
@@ -10,8 +11,6 @@ namespace bn {
 namespace {
 
 constexpr std::size_t no_column = SIZE_MAX;
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 std::string as_written(std::string_view name) { return std::string(name); }
 

@@ -14,10 +14,11 @@ namespace {
 // A chunk and its offsets stay in a core's own cache.
 constexpr std::size_t usual_chunk_bytes = std::size_t{192} << 10;
 
-// Text in one round: enough that threads seldom wait for each other. Short rows take more memory for each
-// byte of text, so a file of few columns gets less.
-constexpr std::size_t round_bytes_per_column = std::size_t{1} << 20;
-constexpr std::size_t most_round_bytes = std::size_t{12} << 20;
+// A round is long enough that threads seldom wait for each other. It also ends at a number of cells, since
+// those take memory however short they are. A row takes about as much as four cells.
+constexpr std::size_t most_round_bytes = std::size_t{6} << 20;
+constexpr std::size_t most_round_cells = std::size_t{3} << 20;
+constexpr std::size_t cells_per_row = 4;
 
 BN_KERNEL bool is_plain_ascii(const char* bytes, std::size_t size) noexcept {
   std::uint8_t highest = 0;  // NUL wraps round to 255
@@ -162,17 +163,14 @@ void CsvFile::fail_on_width(const Records& records, const Records::Row& row) con
       hint, records.place(is_long ? records.cells(row, width, row.cells - width) : records.text(row), path_));
 }
 
-std::size_t CsvFile::round_size() const {
-  const std::size_t bytes = std::min(most_round_bytes, round_bytes_per_column * header_.names.size());
-  return std::max<std::size_t>(2, bytes / chunk_bytes_);
-}
+std::size_t CsvFile::round_size() const { return std::max<std::size_t>(2, most_round_bytes / chunk_bytes_); }
 
 std::size_t CsvFile::next_round(const std::function<void(Records&, std::size_t, std::size_t)>& work) {
   const bool chooses_rows = options_.first_row > 1 || options_.last_row != SIZE_MAX;
   const std::size_t width = header_.names.size();
   std::mutex reading;
   std::vector<std::exception_ptr> failures(round_size());
-  std::size_t chunks = 0;
+  std::size_t chunks = 0, cells = 0;
   bool has_failed = false;
   const auto is_done = [&] {
     return has_failed || (source_ended_ && carried_.empty()) || rows_passed_ >= options_.last_row;
@@ -181,11 +179,12 @@ std::size_t CsvFile::next_round(const std::function<void(Records&, std::size_t, 
   // Only one thread reads at a time, and it knows where quotes are, so no border falls inside a cell.
   const auto take_chunk = [&](std::size_t, std::size_t worker) {
     std::unique_lock lock(reading);
-    if (is_done()) return;
+    if (is_done() || (chunks >= 2 && cells >= most_round_cells)) return;
     const std::size_t chunk = chunks++;
     try {
       Records& records = records_[worker];
       const Records::Border border = read_chunk(records);
+      cells += border.lines * (width + cells_per_row);
       if (!chooses_rows) lock.unlock();
       split(records, border);
       if (chooses_rows) {

@@ -24,6 +24,7 @@ struct RowBlock {
   Batch rows;
   std::size_t first_row = 0;  ///< How many came before.
   std::vector<std::size_t> lines;
+  std::vector<std::size_t> gaps;  ///< The number of empty cells in each matched column.
   std::vector<SourceRow> source;  ///< Empty unless the text was asked for.
 };
 
@@ -36,6 +37,6 @@ struct BlockOptions {
 
 /// Streams the file's rows to `visit`, in order.
 void for_each_block(CsvFile& file, const ColumnMatch& match, const BlockOptions& options,
-                    const std::function<void(RowBlock&)>& visit);
+                    const std::function<void(const RowBlock&)>& visit);
 
 }  // namespace bn

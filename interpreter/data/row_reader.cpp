@@ -1,11 +1,9 @@
 #include "data/row_reader.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 #include "data/cells.hpp"
-#include "support/numbers.hpp"
 
 namespace bn {
 namespace {
@@ -100,35 +98,6 @@ void decode_weights(const CsvFile& file, const Records& records, std::size_t ind
               records.place(records.cell(records.rows[bad - out.begin()], index), file.path()));
 }
 
-/// Whether each cell of the last row is empty or the sum of the numbers above it. Where only the end of the
-/// file is at hand, that sum is estimated from these rows: it is thousands of times any one case's value.
-bool last_row_adds_up(const CsvFile& file, const Records& records) {
-  constexpr std::size_t fewest_terms = 6;  // fewer could add up by chance
-  const auto number_at = [&](const Records::Row& row, std::size_t column) {
-    return number_in(without_spaces(cell_text(records.cell(row, column))), file.options().decimal_comma);
-  };
-  const Records::Row& last = records.rows.back();
-  const bool has_all_rows = records.first_line == file.header().data_line;
-  const double scale = static_cast<double>(last.line - file.header().data_line) /
-                       static_cast<double>(std::max<std::size_t>(1, last.line - records.first_line));
-  std::size_t terms = 0;
-  for (std::size_t column = 0; column < file.header().names.size(); ++column) {
-    if (cell_text(records.cell(last, column)).empty()) continue;
-    const auto total = number_at(last, column);
-    if (!total) return false;
-    double sum = 0, size = 0;
-    for (const Records::Row& row : Rows(records.rows).first(records.rows.size() - 1)) {
-      const double value = number_at(row, column).value_or(0);
-      sum += value;
-      size += std::abs(value);
-      terms += value > 0 && value * (has_all_rows ? 1 : 1000) < *total ? 1 : 0;
-    }
-    const double tolerance = has_all_rows ? 1e-9 * std::abs(*total) : 0.5 * scale * size;
-    if (std::abs(sum * scale - *total) > tolerance) return false;
-  }
-  return terms >= fewest_terms;
-}
-
 }  // namespace
 
 RowReader::RowReader(CsvFile& file, ColumnMatch match, bool keeps_text)
@@ -138,7 +107,8 @@ RowReader::RowReader(CsvFile& file, ColumnMatch match, bool keeps_text)
       caches_(file.context().threads),
       batches_(file.round_size()),
       lines_(file.round_size()),
-      records_(keeps_text ? file.round_size() : 0) {
+      records_(keeps_text ? file.round_size() : 0),
+      totals_(file, match_.columns) {
   std::ranges::sort(match_.columns, {}, &Column::index);
   std::unordered_map<const Domain*, std::size_t> caches;
   for (const Column& column : match_.columns) {
@@ -168,29 +138,15 @@ void RowReader::decode(const Records& records, Batch& batch, std::vector<StateCa
 
 std::span<Batch> RowReader::next() {
   const std::size_t count = file_.next_round([&](Records& records, std::size_t chunk, std::size_t worker) {
-    require_no_totals(file_, records, match_.columns);
+    totals_.take_text(records, chunk);
     decode(records, batches_[chunk], caches_[worker]);
+    totals_.take_values(batches_[chunk], chunk);
     lines_[chunk].resize(records.rows.size());
     std::ranges::transform(records.rows, lines_[chunk].begin(), &Records::Row::line);
     if (!records_.empty()) std::swap(records, records_[chunk]);
   });
+  totals_.end_round(count);
   return std::span(batches_).first(count);
-}
-
-void require_no_totals(const CsvFile& file, const Records& records, std::span<const Column> columns) {
-  if (!records.ends_file || records.rows.empty()) return;
-  const Records::Row& last = records.rows.back();
-  std::size_t index = 0;
-  while (index + 1 < file.header().names.size() && without_spaces(records.cell(last, index)).empty()) ++index;
-  const std::string_view cell = records.cell(last, index);
-  const auto column = std::ranges::find(columns, index, &Column::index);
-  const auto has_it = [&](const Records::Row& row) { return records.cell(row, index) == cell; };
-  const bool is_labelled = means_total(cell_text(cell)) && std::ranges::count_if(records.rows, has_it) == 1;
-  if (column != columns.end() && column->variable.domain->find(cell_text(cell))) return;
-  if (!is_labelled && !last_row_adds_up(file, records)) return;
-  throw Error("the last row looks like totals, not like a case",
-              "remove it, or choose the rows above it, as in: with rows = 1..100",
-              records.place(cell, file.path()));
 }
 
 }  // namespace bn

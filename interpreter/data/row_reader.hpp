@@ -6,6 +6,7 @@
 
 #include "data/cell_cache.hpp"
 #include "data/columns.hpp"
+#include "data/totals_row.hpp"
 #include "network/batch.hpp"
 
 namespace bn {
@@ -42,9 +43,7 @@ class RowReader {
   std::vector<Batch> batches_;
   std::vector<std::vector<std::size_t>> lines_;
   std::vector<Records> records_;
+  TotalsCheck totals_;
 };
-
-/// Throws if the file ends in a row of totals.
-void require_no_totals(const CsvFile& file, const Records& records, std::span<const Column> columns);
 
 }  // namespace bn

@@ -1,26 +1,32 @@
 #include "learning/complete_rows.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <numeric>
 
-#include "network/conditionals/table.hpp"
+#include "support/dense.hpp"
+#include "support/kernel.hpp"
 
 namespace bn {
 namespace {
 
-// A larger table has more cells than most files have rows, so its logarithms are not worth keeping.
-constexpr std::size_t most_cells_to_log = 1 << 16;
+/// The order of the additions is the same at every vector width.
+BN_KERNEL double plain_sum(const double* values, std::size_t count) noexcept {
+  std::array<double, 16> sums{};
+  std::size_t at = 0;
+  for (; at + sums.size() <= count; at += sums.size()) {
+#pragma GCC unroll 16
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += values[at + lane];
+  }
+  return std::accumulate(values + at, values + count, std::accumulate(sums.begin(), sums.end(), 0.0));
+}
 
 }  // namespace
 
 CompleteRowScorer::CompleteRowScorer(const Network& network, NodeSpan nodes) {
   for (const Node node : nodes) {
-    const auto table = network.usable_conditional(node).stored_table();
+    network.usable_conditional(node);
     conditionals_.push_back(network.conditional(node));
-    std::vector<double>& logs =
-        log_tables_.emplace_back(table.size() <= most_cells_to_log ? table.size() : 0);
-    for (std::size_t cell = 0; cell < logs.size(); ++cell) logs[cell] = std::log(table[cell]);
   }
 }
 
@@ -30,24 +36,14 @@ void CompleteRowScorer::score(const Batch& rows, std::span<double> log_probabili
   if (rows.rows() == 0) return;
   std::vector<double> terms(rows.rows());
   for (std::size_t i = 0; i < conditionals_.size(); ++i) {
-    const Family& family = conditionals_[i]->family();
-    if (log_tables_[i].empty()) {
-      conditionals_[i]->log_density(rows, terms);
-    } else {
-      const auto settings = setting_numbers(family, rows);
-      const auto states = rows.states(family.child.node);
-      const std::size_t width = family.child.domain->size();
-      for (std::size_t row = 0; row < terms.size(); ++row) {
-        terms[row] = log_tables_[i][settings[row] * width + states[row]];
-      }
-    }
-    for (std::size_t row = 0; row < terms.size(); ++row) log_probability[row] += terms[row];
+    conditionals_[i]->log_density(rows, terms);
+    add_scaled(terms.data(), 1, log_probability.data(), terms.size());
     if (!by_node.empty()) by_node[i] += weighted_sum(terms, rows.weights);
   }
 }
 
 double weighted_sum(std::span<const double> values, std::span<const double> weights) {
-  if (weights.empty()) return std::reduce(values.begin(), values.end());
+  if (weights.empty()) return plain_sum(values.data(), values.size());
   double sum = 0;
   for (std::size_t row = 0; row < values.size(); ++row)
     sum += weights[row] == 0 ? 0 : weights[row] * values[row];

@@ -20,7 +20,6 @@ class CompleteRowScorer {
 
  private:
   std::vector<ConditionalPtr> conditionals_;
-  std::vector<std::vector<double>> log_tables_;  // empty where the table is not stored, or is large
 };
 
 /// The sum of weight * value, in which a row of weight 0 counts for nothing even if its value is infinite.

@@ -29,11 +29,17 @@ DataNotes::DataNotes(const Network& network, NodeSpan column_nodes)
 }
 
 bool DataNotes::add(const Batch& batch) {
+  std::vector<std::size_t> batch_gaps;
+  for (const Variable& column : columns) batch_gaps.push_back(count_gaps(batch, column));
+  return add(batch, batch_gaps);
+}
+
+bool DataNotes::add(const Batch& batch, std::span<const std::size_t> batch_gaps) {
   rows += batch.rows();
   weight += batch.weights.empty() ? static_cast<double>(batch.rows())
                                   : std::accumulate(batch.weights.begin(), batch.weights.end(), 0.0);
   const std::size_t before = total_gaps();
-  for (std::size_t i = 0; i < columns.size(); ++i) gaps[i] += count_gaps(batch, columns[i]);
+  for (std::size_t i = 0; i < columns.size(); ++i) gaps[i] += batch_gaps[i];
   return total_gaps() > before;
 }
 

@@ -60,14 +60,6 @@ void append_predictions(std::span<const Accuracy> targets, const double* cell, c
 
 }  // namespace
 
-State most_probable_state(std::span<const double> posterior, std::size_t rows, std::size_t row) {
-  State best = 0;
-  for (State state = 1; state * rows < posterior.size(); ++state) {
-    if (posterior[state * rows + row] > posterior[best * rows + row]) best = state;
-  }
-  return best;
-}
-
 PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const UseOptions& options) {
   const MatchedData matched = match_data(network, file, options.fit.hidden, targets);
   PredictReport report{matched.notes};
@@ -89,12 +81,14 @@ PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const Us
   std::vector<std::vector<double>> posteriors;
   std::vector<double> cells, log_likelihood;
   for_each_block(file, matched.match, {"predicting", width, copy.has_value()}, [&](const RowBlock& block) {
-    report.data.add(block.rows);
+    report.data.add(block);
     cells.assign(block.rows.rows() * width, std::nan(""));
     folds.split(block, [&](std::size_t fold, const Batch& rows, std::span<const std::size_t> positions) {
       log_likelihood.resize(rows.rows());
-      solver->posteriors(folds.models()[fold], concatenated({&rows, 1}, evidence_variables), targets,
-                         posteriors, log_likelihood);
+      const bool has_answers = rows.nodes().size() > evidence.size();
+      const Batch unanswered = has_answers ? concatenated({&rows, 1}, evidence_variables) : Batch();
+      solver->posteriors(folds.models()[fold], has_answers ? unanswered : rows, targets, posteriors,
+                         log_likelihood);
       for (std::size_t row = 0; row < rows.rows(); ++row) {
         if (log_likelihood[row] == -HUGE_VAL) {
           report.data.impossible.add(block.lines[positions[row]]);
@@ -104,7 +98,7 @@ PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const Us
         for (std::size_t i = 0; i < targets.size();
              rest = rest.subspan(columns_for(model.domain(targets[i++])))) {
           take_prediction(model.domain(targets[i]), posteriors[i], rows.rows(), row, rest);
-          if (!rows.has(targets[i])) continue;
+          if (!has_answers || !rows.has(targets[i])) continue;
           compare(rest, rows.value(targets[i], row), rows.weights.empty() ? 1 : rows.weights[row],
                   report.targets[i]);
         }

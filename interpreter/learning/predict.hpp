@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -35,6 +36,15 @@ struct PredictReport {
 PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const UseOptions& options);
 
 /// The most probable state in one row of RowSolver::posteriors; of equals, the first.
-State most_probable_state(std::span<const double> posterior, std::size_t rows, std::size_t row);
+inline State most_probable_state(std::span<const double> posterior, std::size_t rows, std::size_t row) {
+  State best = 0;
+  double highest = posterior[row];
+  for (State state = 1; state * rows < posterior.size(); ++state) {
+    const double p = posterior[state * rows + row];
+    best = p > highest ? state : best;
+    highest = std::max(highest, p);
+  }
+  return best;
+}
 
 }  // namespace bn

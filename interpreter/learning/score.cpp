@@ -28,10 +28,13 @@ class Scorer {
         has_hidden_(has_hidden),
         context_(context) {}
 
-  std::vector<double> score(const Batch& rows, RowSolver& solver) {
+  std::vector<double> score(const Batch& rows, bool may_have_gaps, RowSolver& solver) {
     std::vector<double> log_probability(rows.rows());
-    const std::vector<std::size_t> with_gaps =
-        has_hidden_ ? other_rows({}, rows.rows()) : rows_with_gaps(rows, columns_);
+    if (has_hidden_) {
+      solver.score(network_, rows, log_probability);
+      return log_probability;
+    }
+    const auto with_gaps = may_have_gaps ? rows_with_gaps(rows, columns_) : std::vector<std::size_t>();
     if (with_gaps.empty()) {
       score_complete(rows, log_probability);
       return log_probability;
@@ -72,6 +75,31 @@ class Scorer {
   const Context& context_;
   std::vector<Batch> slices_;  // for each worker
 };
+
+/// Adds some of a block's rows to the report. Returns their log-likelihood and their weight.
+std::pair<double, double> add_rows(std::span<const double> log_probability, const Batch& rows,
+                                   const std::function<std::size_t(std::size_t)>& line_of,
+                                   ScoreReport& report) {
+  const double all = weighted_sum(log_probability, rows.weights);
+  const double all_weight =
+      rows.weights.empty() ? static_cast<double>(rows.rows()) : weighted_sum(rows.weights, {});
+  if (all > -HUGE_VAL) {
+    report.possible_log_likelihood += all;
+    report.possible_weight += all_weight;
+    return {all, all_weight};
+  }
+  for (std::size_t row = 0; row < rows.rows(); ++row) {
+    const double weight = rows.weights.empty() ? 1 : rows.weights[row];
+    if (weight == 0) continue;
+    if (log_probability[row] > -HUGE_VAL) {
+      report.possible_log_likelihood += weight * log_probability[row];
+      report.possible_weight += weight;
+    } else {
+      report.data.impossible.add(line_of(row));
+    }
+  }
+  return {all, all_weight};
+}
 
 /// The informed variables that have a conditional. The others must have columns, and are taken as given.
 Nodes scored_nodes(const Network& network, NodeSpan informed, NodeSpan columns,
@@ -120,26 +148,19 @@ ScoreReport score(Network network, CsvFile& file, const UseOptions& options) {
     copy.emplace(options.output, file, std::array<std::string, 1>{"log probability"});
 
   std::vector<std::pair<double, double>> fold_sums(scorers.size());  // log-likelihood and weight
+  std::vector<double> log_probability;
   for_each_block(
       file, matched.match, {.job = "scoring", .keeps_text = copy.has_value()}, [&](const RowBlock& block) {
-        report.data.add(block.rows);
-        std::vector<double> log_probability(block.rows.rows());
+        const bool has_gaps = report.data.add(block);
+        log_probability.resize(block.rows.rows());
         folds.split(block, [&](std::size_t fold, const Batch& rows, std::span<const std::size_t> positions) {
-          const std::vector<double> part = scorers[fold].score(rows, *solver);
-          double sum = 0;
-          for (std::size_t i = 0; i < part.size(); ++i) {
-            const double weight = rows.weights.empty() ? 1 : rows.weights[i];
-            log_probability[positions[i]] = part[i];
-            fold_sums[fold].second += weight;
-            if (part[i] > -HUGE_VAL) {
-              sum += weight * part[i];
-              report.possible_weight += weight;
-            } else if (weight > 0) {
-              report.data.impossible.add(block.lines[positions[i]]);
-            }
-          }
-          report.possible_log_likelihood += sum;
-          fold_sums[fold].first += weighted_sum(part, rows.weights);
+          const std::vector<double> part = scorers[fold].score(rows, has_gaps, *solver);
+          const auto [sum, weight] =
+              add_rows(part, rows, [&](std::size_t row) { return block.lines[positions[row]]; }, report);
+          fold_sums[fold].first += sum;
+          fold_sums[fold].second += weight;
+          for (std::size_t row = 0; copy && row < part.size(); ++row)
+            log_probability[positions[row]] = part[row];
         });
         if (!copy) return;
         copy->write(block, [&](std::size_t row, std::string& out) {

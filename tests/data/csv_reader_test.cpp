@@ -124,6 +124,35 @@ TEST_CASE("a faulty file gets the line, the column and the cause", "[csv]") {
   CHECK_THAT(read("A\n" + repeated("0\n1\n", 9) + "O\n", {}), StartsWith("20:1 A has no state O"));
 }
 
+TEST_CASE("a row of totals is found in a file of any length", "[csv]") {
+  const int count = GENERATE(40, 60'000);
+  const auto is_refused = [&](const std::string& text, const Network& network) {
+    return read(text, network).starts_with(fmt::format("{}:", count + 2));
+  };
+  Random random(5);
+  std::string rising, around_zero, rounded, bits;
+  double rising_sum = 0, signed_sum = 0, exact_sum = 0, bit_sum = 0;
+  for (int row = 0; row < count; ++row) {
+    const double step = std::floor(std::exp(10.0 * row / count)), share = random.uniform();
+    const double change = std::round(200 * share - 80) / 4, bit = std::round(share);
+    rising += fmt::format("a{},{}\n", row, step), rising_sum += step;
+    around_zero += fmt::format("true,{}\n", change), signed_sum += change;
+    rounded += fmt::format("true,{:.2f}\n", share), exact_sum += share;
+    bits += fmt::format("{},{}\n", bit, 1 - bit), bit_sum += bit;
+  }
+  CHECK(is_refused(fmt::format("id,Age\n{},{}\n", rising, rising_sum), people()));
+  CHECK(is_refused(fmt::format("id,Age\n{}All,{}", rising, rising_sum), people()));
+  CHECK(is_refused(fmt::format("Smoker,Age\n{},{}\n", around_zero, signed_sum), people()));
+  CHECK(is_refused(fmt::format("Smoker,Age\n{},{:.2f}\n", rounded, exact_sum), people()));
+  CHECK(is_refused(fmt::format("A,B\n{}{},{}\n", bits, bit_sum, count - bit_sum), {}));
+  const std::string blank_rows = repeated(",\n", 200'000);
+  CHECK(is_refused(fmt::format("id,Age\n{},{}\n", rising, rising_sum) + blank_rows, people()));
+  CHECK(is_refused("id,Age\n" + rising + "Total,\n" + blank_rows, people()));
+
+  CHECK(read("id,Age\n" + rising + "last,987654321\n").ends_with("; 987654321"));
+  CHECK(read("Age\n1\n-1\n2\n-2\n1\n1\n-1\n1\n2\n") == "1; -1; 2; -2; 1; 1; -1; 1; 2");
+}
+
 TEST_CASE("quoted line breaks survive every chunk border", "[csv]") {
   Random random(1);
   std::string text = "note,Age\n";
