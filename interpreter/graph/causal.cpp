@@ -1,10 +1,7 @@
 #include "graph/causal.hpp"
 
-#include <bit>
-#include <deque>
-#include <set>
-
 #include "graph/node_sets.hpp"
+#include "graph/pass_budget.hpp"
 #include "graph/paths.hpp"
 #include "graph/separators.hpp"
 
@@ -51,46 +48,18 @@ struct AdjustmentProblem {
   Dag backdoor_graph;
 };
 
-/// Front-door sets within a set of candidates, after Jeong, Tian and Bareinboim. The union of two sets with
-/// no open back door has none either, so there is a largest, and it alone needs to be tried.
-class FrontDoors {
- public:
-  FrontDoors(const Dag& graph, const Effect& effect, const Context& context)
-      : graph_(graph), effect_(effect), context_(context) {}
-
-  std::optional<Nodes> minimal_within(const Nodes& candidates) const {
-    std::optional<Nodes> best = largest_within(candidates);
-    if (!best) return {};
-    // Dropping ever smaller runs of nodes needs few tries where the minimal set is small.
-    const Nodes members = *best;
-    for (std::size_t run = std::bit_ceil(members.size()); run > 0; run /= 2) {
-      for (std::size_t start = 0; start < members.size(); start += run) {
-        const Nodes fewer =
-            without(*best, NodeSpan(members).subspan(start, std::min(run, members.size() - start)));
-        if (fewer.size() == best->size()) continue;
-        if (std::optional<Nodes> smaller = largest_within(fewer)) best = std::move(smaller);
-        if (best->size() == 1 && !largest_within({})) return best;
-      }
-    }
-    return best;
-  }
-
- private:
-  std::optional<Nodes> largest_within(Nodes members) const {
-    while (true) {
-      context_.check();
-      const Dag cut = without_edges_from(graph_, members);
-      if (!common(effect_.outcome, cut.with_descendants(effect_.cause)).empty()) return {};
-      const Nodes confounded = common(members, connected_to(cut, effect_.outcome, effect_.cause));
-      if (confounded.empty()) return members;
-      members = without(members, confounded);
-    }
-  }
-
-  const Dag& graph_;
-  const Effect& effect_;
-  const Context& context_;
-};
+/// The candidates that may be instruments, found without a search for each. Unless a node descends from what
+/// the outcome reaches unblocked, its separator is part of that region's border, and a path to the cause that
+/// is open given the part is open given the whole.
+Nodes possible_instruments(const Dag& graph, const Dag& intervened, const Effect& effect,
+                           const Nodes& candidates) {
+  const auto [inside, border] = region_around(intervened, effect.outcome, candidates);
+  Nodes children;
+  for (const Node node : inside) std::ranges::copy(intervened.children(node), std::back_inserter(children));
+  const Nodes exits = without(children, joined(inside, border));
+  const Nodes hopeful = joined(intervened.with_descendants(exits), connected_to(graph, effect.cause, border));
+  return without(common(candidates, hopeful), joined(border, exits));
+}
 
 }  // namespace
 
@@ -114,34 +83,6 @@ std::vector<Nodes> minimal_adjustment_sets(const Dag& graph, const Effect& effec
                             without(observed, problem.forbidden), most, context);
 }
 
-// Every other minimal set lacks some member of this one, so each member is left out in turn.
-std::vector<Nodes> minimal_frontdoor_sets(const Dag& graph, const Effect& effect, NodeSpan observed,
-                                          std::size_t most, const Context& context) {
-  const Nodes unconfounded = separated_from(without_edges_from(graph, effect.cause), effect.cause, {});
-  const Nodes candidates =
-      without(common(common(unconfounded, observed), graph.with_ancestors(effect.outcome)), effect.outcome);
-  const FrontDoors doors(graph, effect, context);
-  std::vector<Nodes> found;
-  std::deque<Nodes> exclusions(1);
-  std::set<Nodes> seen;
-  for (; !exclusions.empty() && found.size() < most; exclusions.pop_front()) {
-    context.check();
-    const Nodes& excluded = exclusions.front();
-    auto door = std::ranges::find_if(found, [&](const Nodes& set) { return common(set, excluded).empty(); });
-    if (door == found.end()) {
-      std::optional<Nodes> fresh = doors.minimal_within(without(candidates, excluded));
-      if (!fresh) continue;
-      door = found.insert(found.end(), std::move(*fresh));
-    }
-    for (const Node member : *door) {
-      const Nodes more = sorted_set(joined(excluded, {&member, 1}));
-      if (seen.insert(more).second) exclusions.push_back(more);
-    }
-  }
-  sort_by_size(found);
-  return found;
-}
-
 // If any ancestral set makes a node an instrument, the separator nearest the outcome does (van der Zander,
 // Textor and Liśkiewicz).
 std::vector<Instrument> instruments(const Dag& graph, const Effect& effect, NodeSpan observed,
@@ -149,12 +90,14 @@ std::vector<Instrument> instruments(const Dag& graph, const Effect& effect, Node
   const Dag intervened = without_edges_into(graph, effect.cause);
   const Nodes candidates = without(observed, joined(graph.with_descendants(effect.cause), effect.outcome));
   std::vector<Instrument> found;
-  for (const Node node : candidates) {
+  PassBudget budget(graph, context);
+  for (const Node node : possible_instruments(graph, intervened, effect, candidates)) {
     if (found.size() == most) break;
-    context.check();
+    budget.spend();
     std::optional<Nodes> given = nearest_separator(intervened, {effect.outcome, {node}, {}}, candidates);
-    if (given && !is_separated(graph, {{node}, effect.cause, *given}))
-      found.push_back({node, std::move(*given)});
+    if (!given || is_separated(graph, {{node}, effect.cause, *given})) continue;
+    found.push_back({node, std::move(*given)});
+    budget.renew();
   }
   return found;
 }

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <boost/graph/topological_sort.hpp>
 #include <boost/graph/two_bit_color_map.hpp>
-#include <numeric>
+#include <optional>
 #include <unordered_map>
+
+#include "graph/node_sets.hpp"
 
 namespace bn {
 namespace {
@@ -24,18 +26,30 @@ Nodes finishing_order(const Dag::Adjacency& graph, NodeSpan starts) {
   return order;
 }
 
-/// What `start` reaches through nodes that `allowed` accepts, and the node that each was reached from.
+/// The nodes that a search found, and the node that each was reached from.
+using Reached = std::unordered_map<Node, Node>;
+
+/// What `start` reaches through nodes that `allowed` accepts; nothing if that takes more than `most_edges`.
 template <typename Predicate>
-std::unordered_map<Node, Node> explore(const Dag::Adjacency& graph, Node start, Predicate allowed) {
-  std::unordered_map<Node, Node> reached_from{{start, start}};
+std::optional<Reached> explore(const Dag::Adjacency& graph, Node start, std::size_t most_edges,
+                               Predicate allowed) {
+  Reached reached{{start, start}};
   Nodes queue{start};
-  for (std::size_t next = 0; next < queue.size(); ++next) {
+  for (std::size_t next = 0, edges = 0; next < queue.size(); ++next) {
+    edges += graph[queue[next]].size();
+    if (edges > most_edges) return {};
     for (const Node neighbour : graph[queue[next]]) {
-      if (allowed(neighbour) && reached_from.emplace(neighbour, queue[next]).second)
-        queue.push_back(neighbour);
+      if (allowed(neighbour) && reached.emplace(neighbour, queue[next]).second) queue.push_back(neighbour);
     }
   }
-  return reached_from;
+  return reached;
+}
+
+Nodes path_to(Node end, const Reached& reached) {
+  Nodes path{end};
+  while (reached.at(path.back()) != path.back()) path.push_back(reached.at(path.back()));
+  std::ranges::reverse(path);
+  return path;
 }
 
 }  // namespace
@@ -47,11 +61,13 @@ Dag::Dag(std::size_t nodes) {
 Node Dag::add_node() {
   parents_.emplace_back();
   children_.emplace_back();
+  parent_bounds_.emplace_back();
   rank_.push_back(++highest_rank_);
   return static_cast<Node>(size() - 1);
 }
 
 bool Dag::has_edge(Node from, Node to) const {
+  if (from < parent_bounds_[to].lowest || from > parent_bounds_[to].highest) return false;
   const bool by_parent = parents_[to].size() < children_[from].size();
   const Nodes& shorter = by_parent ? parents_[to] : children_[from];
   // Most answers are no, and a loop without an exit vectorises.
@@ -82,44 +98,60 @@ Nodes Dag::add_edge(Node from, Node to) {
   }
   parents_[to].push_back(from);
   children_[from].push_back(to);
+  parent_bounds_[to] = {std::min(parent_bounds_[to].lowest, from),
+                        std::max(parent_bounds_[to].highest, from)};
   ++edge_count_;
   return {};
 }
 
-// Pearce and Kelly's update: only nodes ranked between the two ends can be out of order.
+// Three repairs race, with a budget that grows: `to` and its descendants can go last, `from` and its
+// ancestors can go first, or those of them that are ranked between the two can trade places (Pearce and
+// Kelly).
 Nodes Dag::restore_ranks(Node from, Node to) {
-  const auto below = explore(children_, to, [&](Node node) { return rank_[node] <= rank_[from]; });
-  if (below.contains(from)) {
-    Nodes path{from};
-    while (path.back() != to) path.push_back(below.at(path.back()));
-    std::ranges::reverse(path);
-    return path;
-  }
-  const auto above = explore(parents_, from, [&](Node node) { return rank_[node] > rank_[to]; });
-  Nodes moved;
-  std::vector<std::int64_t> ranks;
-  for (const auto* side : {&above, &below}) {
-    for (const auto& entry : *side) {
-      moved.push_back(entry.first);
-      ranks.push_back(rank_[entry.first]);
+  const auto by_rank = [&](const Reached& reached) {
+    Nodes nodes;
+    for (const auto& entry : reached) nodes.push_back(entry.first);
+    std::ranges::sort(nodes, {}, [&](Node node) { return rank_[node]; });
+    return nodes;
+  };
+  const auto any = [](Node) { return true; };
+  for (std::size_t budget = 16;; budget *= 4) {
+    const auto below = explore(children_, to, budget, [&](Node node) { return rank_[node] <= rank_[from]; });
+    if (below && below->contains(from)) return path_to(from, *below);
+    const auto above = explore(parents_, from, budget, [&](Node node) { return rank_[node] > rank_[to]; });
+    if (below && above) {
+      const Nodes moved = joined(by_rank(*above), by_rank(*below));
+      std::vector<std::int64_t> ranks;
+      for (const Node node : moved) ranks.push_back(rank_[node]);
+      std::ranges::sort(ranks);
+      for (std::size_t i = 0; i < moved.size(); ++i) rank_[moved[i]] = ranks[i];
+      return {};
     }
-    std::ranges::sort(std::span(moved).last(side->size()), {}, [&](Node node) { return rank_[node]; });
+    if (const auto descendants = below ? explore(children_, to, budget, any) : std::nullopt) {
+      for (const Node node : by_rank(*descendants)) rank_[node] = ++highest_rank_;
+      return {};
+    }
+    const auto ancestors = above ? explore(parents_, from, budget, any) : std::nullopt;
+    if (ancestors && !ancestors->contains(to)) {
+      std::int64_t rank = lowest_rank_ -= std::ssize(*ancestors);
+      for (const Node node : by_rank(*ancestors)) rank_[node] = rank++;
+      return {};
+    }
   }
-  std::ranges::sort(ranks);
-  for (std::size_t i = 0; i < moved.size(); ++i) rank_[moved[i]] = ranks[i];
-  return {};
 }
 
 void Dag::remove_edge(Node from, Node to) {
-  edge_count_ -= std::erase(parents_[to], from);
-  std::erase(children_[from], to);
+  // From the back, so that undoing a hub's edges, latest first, takes linear time.
+  const auto remove = [](Nodes& nodes, Node node) {
+    const auto found = std::find(nodes.rbegin(), nodes.rend(), node);
+    if (found == nodes.rend()) return false;
+    nodes.erase(std::prev(found.base()));
+    return true;
+  };
+  if (remove(parents_[to], from) && remove(children_[from], to)) --edge_count_;
 }
 
-Nodes Dag::topological_order() const {
-  Nodes all(size());
-  std::iota(all.begin(), all.end(), Node{0});
-  return with_ancestors(all);
-}
+Nodes Dag::topological_order() const { return with_ancestors(all_nodes(size())); }
 
 Nodes Dag::with_ancestors(NodeSpan nodes) const { return finishing_order(parents_, nodes); }
 

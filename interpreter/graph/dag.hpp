@@ -45,10 +45,16 @@ class Dag {
   Nodes with_descendants(NodeSpan nodes) const;
 
  private:
+  /// No parent lies outside these. Edges mostly come in order, so this shows at once that one is new.
+  struct Bounds {
+    Node lowest = UINT32_MAX, highest = 0;
+  };
+
   Nodes restore_ranks(Node from, Node to);
 
   Adjacency parents_;
   Adjacency children_;
+  std::vector<Bounds> parent_bounds_;
   std::vector<std::int64_t> rank_;
   std::int64_t lowest_rank_ = 0;
   std::int64_t highest_rank_ = 0;

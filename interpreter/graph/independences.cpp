@@ -2,6 +2,7 @@
 
 #include "graph/equivalence.hpp"
 #include "graph/node_sets.hpp"
+#include "graph/pass_budget.hpp"
 #include "graph/separators.hpp"
 
 namespace bn {
@@ -18,17 +19,23 @@ std::vector<Nodes> all_separators(const Dag& graph, const Independence& pair, No
                                   std::size_t most, const Context& context) {
   std::vector<Nodes> found;
   std::vector<std::size_t> first_undecided;
+  PassBudget budget(graph, context);
   const auto try_completing = [&](const Nodes& chosen, std::size_t decided) {
+    budget.spend();
     const Nodes ancestors = graph.with_ancestors(joined(chosen, joined(pair.left, pair.right)));
     Nodes separator = joined(chosen, common(candidates.subspan(decided), ancestors));
     if (!is_separated(graph, {pair.left, pair.right, separator})) return;
+    budget.renew();
     found.push_back(std::move(separator));
     first_undecided.push_back(decided);
   };
   try_completing({}, 0);
   for (std::size_t next = 0; next < found.size(); ++next) {
     for (std::size_t at = first_undecided[next]; at < candidates.size() && found.size() < most; ++at) {
-      context.check();
+      // The path through a node that is next to both decides it.
+      if (are_adjacent(graph, candidates[at], pair.left[0]) &&
+          are_adjacent(graph, candidates[at], pair.right[0]))
+        continue;
       Nodes chosen = common(found[next], candidates.first(at));
       if (!contains(found[next], candidates[at])) chosen.push_back(candidates[at]);
       try_completing(chosen, at + 1);
@@ -42,14 +49,16 @@ template <typename Separators>
 std::vector<Independence> for_each_pair(const Dag& graph, NodeSpan nodes, std::size_t most,
                                         const Context& context, Separators separators_of) {
   std::vector<Independence> found;
+  PassBudget budget(graph, context);
   for (std::size_t i = 0; i < nodes.size() && found.size() < most; ++i) {
     for (std::size_t j = i + 1; j < nodes.size() && found.size() < most; ++j) {
       if (are_adjacent(graph, nodes[i], nodes[j])) continue;
-      context.check();
+      budget.spend();
       const Independence pair{{nodes[i]}, {nodes[j]}, {}};
       const Nodes others = without(nodes, Nodes{nodes[i], nodes[j]});
       for (Nodes& given : separators_of(graph, pair, others, most - found.size(), context)) {
         found.push_back({pair.left, pair.right, std::move(given)});
+        budget.renew();
       }
     }
   }
@@ -124,8 +133,9 @@ std::optional<Independence> unshared_independence(const Dag& candidate, const Da
   const auto is_kept = [&](const Edge& edge) { return candidate.has_edge(edge.from, edge.to); };
   if (std::ranges::all_of(model.edges(), is_kept) || are_equivalent(candidate, model)) return {};
   if (std::optional<Independence> claim = from_missing_edge(candidate, model)) return claim;
+  PassBudget budget(model, context);
   for (Node node = 0; node < candidate.size(); ++node) {
-    context.check();
+    budget.spend();
     const Nodes parents = sorted_set(candidate.parents(node));
     for (const Node other : without(connected_to(model, {&node, 1}, parents), parents)) {
       if (candidate.rank(other) < candidate.rank(node)) return Independence{{node}, {other}, parents};

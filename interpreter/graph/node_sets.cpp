@@ -5,11 +5,18 @@
 namespace bn {
 namespace {
 
+/// Flags cost less than a sort, up to this many flags for each node of the set.
+constexpr std::size_t sparsest_flags = 256;
+
 Nodes filtered(NodeSpan nodes, NodeSpan others, bool keep_others) {
-  const Nodes sorted = sorted_set({others.begin(), others.end()});
-  Nodes kept;
-  for (const Node node : nodes) {
-    if (std::ranges::binary_search(sorted, node) == keep_others) kept.push_back(node);
+  Nodes kept(nodes.begin(), nodes.end());
+  const std::size_t bound = others.empty() ? 0 : std::size_t{std::ranges::max(others)} + 1;
+  if (bound <= sparsest_flags * others.size()) {
+    const std::vector<bool> is_other = membership(bound, others);
+    std::erase_if(kept, [&](Node node) { return (node < bound && is_other[node]) != keep_others; });
+  } else {
+    const Nodes sorted = sorted_set({others.begin(), others.end()});
+    std::erase_if(kept, [&](Node node) { return std::ranges::binary_search(sorted, node) != keep_others; });
   }
   return kept;
 }
@@ -17,7 +24,7 @@ Nodes filtered(NodeSpan nodes, NodeSpan others, bool keep_others) {
 }  // namespace
 
 Nodes sorted_set(Nodes nodes) {
-  std::ranges::sort(nodes);
+  if (!std::ranges::is_sorted(nodes)) std::ranges::sort(nodes);
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   return nodes;
 }

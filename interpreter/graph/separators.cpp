@@ -1,6 +1,7 @@
 #include "graph/separators.hpp"
 
 #include "graph/node_sets.hpp"
+#include "graph/pass_budget.hpp"
 #include "graph/vertex_cut.hpp"
 
 namespace bn {
@@ -35,7 +36,7 @@ class AncestralGraph {
     return flood(claim_.left, membership(graph_.size(), separator)).inside;
   }
 
-  Nodes next_to_right() const { return flood(claim_.right, can_cut_).border; }
+  Region around_right() const { return flood(claim_.right, can_cut_); }
 
   /// There must be a separator.
   Nodes smallest_separator() const {
@@ -48,10 +49,6 @@ class AncestralGraph {
   }
 
  private:
-  struct Region {
-    Nodes inside, border;
-  };
-
   Region flood(NodeSpan starts, const Flags& walls) const {
     Region region;
     Flags is_seen = is_removed_, is_family_seen(graph_.size());
@@ -82,6 +79,10 @@ class AncestralGraph {
 
 }  // namespace
 
+Region region_around(const Dag& graph, NodeSpan nodes, NodeSpan allowed) {
+  return AncestralGraph(graph, {{}, {nodes.begin(), nodes.end()}, {}}, {}, allowed).around_right();
+}
+
 std::optional<Nodes> nearest_separator(const Dag& graph, const Independence& claim, NodeSpan allowed) {
   return AncestralGraph(graph, claim, claim.given, allowed).separator_beyond({});
 }
@@ -102,17 +103,19 @@ std::vector<Nodes> minimal_separators(const Dag& graph, const Independence& clai
   const AncestralGraph ancestral(graph, claim, claim.given, allowed);
   std::vector<Nodes> found;
   std::vector<Branch> stack;
+  PassBudget budget(graph, context);
   const auto try_beyond = [&](const Nodes& inside, const Nodes& kept) {
+    budget.spend();
     const std::optional<Nodes> separator = ancestral.separator_beyond(inside);
     if (!separator || !without(kept, *separator).empty()) return;
+    budget.renew();
     found.push_back(*separator);
     stack.push_back({ancestral.left_of(*separator), kept, without(*separator, kept)});
   };
   // A node next to the right set can never move, which saves a pass for each.
-  const Flags is_next_to_right = membership(graph.size(), ancestral.next_to_right());
+  const Flags is_next_to_right = membership(graph.size(), ancestral.around_right().border);
   if (most > 0) try_beyond({}, {});
   while (!stack.empty() && found.size() < most) {
-    context.check();
     Branch& branch = stack.back();
     if (branch.movable.empty()) {
       stack.pop_back();

@@ -11,6 +11,14 @@
 // claim's own nodes are never among them, and each set is in rising order.
 namespace bn {
 
+struct Region {
+  Nodes inside;  ///< Reached without passing an allowed node.
+  Nodes border;  ///< The allowed nodes next to those.
+};
+
+/// What the nodes reach in the moral graph of their ancestors.
+Region region_around(const Dag& graph, NodeSpan nodes, NodeSpan allowed);
+
 /// The minimal one that lies closest to the left set, in linear time.
 std::optional<Nodes> nearest_separator(const Dag& graph, const Independence& claim, NodeSpan allowed);
 

@@ -72,7 +72,7 @@ TEST_CASE("a set passes exactly where adjusting for it gives the truncated produ
 
 TEST_CASE("adjustment sets, front doors and back doors are those found by trying everything", "[causal]") {
   std::size_t front_doors = 0;
-  for (std::uint64_t seed = 0; seed < 400; ++seed) {
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const Dag graph = random_dag(random, 7, 0.35);
@@ -106,7 +106,7 @@ TEST_CASE("adjustment sets, front doors and back doors are those found by trying
 }
 
 TEST_CASE("a node is an instrument exactly where some ancestral set makes it one", "[causal]") {
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+  for (std::uint64_t seed = 0; seed < 3000; ++seed) {
     CAPTURE(seed);
     Random random(seed);
     const Dag graph = random_dag(random, 7, 0.35);
@@ -114,7 +114,7 @@ TEST_CASE("a node is an instrument exactly where some ancestral set makes it one
     const Node cause = order[4], outcome = order[6];
     Dag intervened = graph;
     for (const Node parent : graph.parents(cause)) intervened.remove_edge(parent, cause);
-    const Nodes observed = without(all_nodes(7), Nodes{order[random.below(4)]});
+    const Nodes observed = without(all_nodes(7), Nodes{order[random.below(4)], order[random.below(4)]});
     const Nodes free = without(observed, joined(graph.with_descendants(Nodes{cause}), Nodes{outcome}));
     const std::vector<Instrument> found = instruments(graph, {{cause}, {outcome}}, observed, SIZE_MAX, {});
     for (const Node node : free) {

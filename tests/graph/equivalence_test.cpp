@@ -108,7 +108,7 @@ TEST_CASE("class sizes match the enumeration of all graphs on up to five nodes",
 }
 
 TEST_CASE("larger classes have as many members as are counted", "[equivalence]") {
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
     // Each node takes a node and some of its parents for parents, which makes no v-structure.
     Random random(seed);
     Dag graph(9);
