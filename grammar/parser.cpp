@@ -99,8 +99,9 @@ std::string hint_for(std::string_view expected, std::string_view earlier, std::s
 void Parser::fold(Kind kind, std::size_t first, std::string_view written) {
   const auto children = SyntaxSpan(finished).subspan(first);
   const Syntax made{kind, static_cast<std::uint32_t>(children.size()), keep(children), written};
-  finished.resize(first);
-  finished.push_back(made);
+  if (children.empty()) return finished.push_back(made);
+  finished[first] = made;
+  drop_from(first + 1);
 }
 
 void Parser::fail_expecting(std::string_view what, const char* at) const {
@@ -125,12 +126,14 @@ void Parser::fail_too_deep(const char* at) const {
 
 }  // namespace grammar
 
-SyntaxTree parse(std::string_view text) {
+SyntaxTree parse(std::string_view text, std::size_t from, std::size_t until) {
   auto arena = std::make_shared<std::pmr::monotonic_buffer_resource>();
   grammar::Parser parser{text, *arena};
-  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy> input(text.data(), text.size(), "");
-  grammar::matches<grammar::file>(input, parser);
-  return {{parser.keep<Syntax>(parser.finished), parser.finished.size()}, std::move(arena)};
+  tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy> input(text.data() + from, text.size() - from, "");
+  const auto offset = [&] { return text.size() - input.size(); };
+  grammar::matches<grammar::separators>(input, parser);
+  while (offset() < std::min(until, text.size())) grammar::matches<grammar::top_statement>(input, parser);
+  return {{parser.keep<Syntax>(parser.finished), parser.finished.size()}, std::move(arena), offset()};
 }
 
 }  // namespace bn

@@ -100,17 +100,14 @@ struct edges : chain<Kind::edges, disjunction, BN_TEXT("->"), BN_TEXT("→"), le
 
 struct independent : sor<BN_TEXT("_|_"), BN_TEXT("⊥⊥"), BN_TEXT("⊥"), BN_TEXT("⟂"), BN_TEXT("⫫")> {};
 
-/// Most operands are a name with nothing after it, and need not climb through every precedence.
-struct lone_name : rule<lone_name> {
-  static bool run(auto& in, Parser& parser) {
-    const char* const start = in.current();
-    using ahead = at<star<blank>, sor<one<',', ')', '|'>, BN_TEXT("_|_"), BN_KEYWORD("with")>>;
-    if (!matches<not_at<digit>, sor<quoted_text<'`'>, word>, ahead>(in, parser)) return false;
-    parser.finished.push_back({Kind::name, 0, nullptr, {start, in.current()}});
-    return true;
-  }
-};
-struct expression : sor<lone_name, edges> {};
+/// Most operands are a name, a number or a plain list with nothing after it, and need not climb through every
+/// precedence.
+struct lone_operand
+    : all_or_none<sor<number, number_list, seq<not_at<digit>, not_at<BN_KEYWORD("not")>, name>>,
+                  at<star<blank>,
+                     sor<one<',', ')', ']', '|', ';'>, seq<line_break, not_at<in_round_or_square_brackets>>,
+                         BN_TEXT("_|_"), BN_KEYWORD("with")>>> {};
+struct expression : sor<lone_operand, edges> {};
 
 // Phrases
 
@@ -204,9 +201,7 @@ struct statement
     : sor<declaration, parameter, let, definition, loop, choice, assertion, fixed, phrase_or_conditional> {};
 
 struct separators : star<sor<one<'\n', '\r', ';'>, gap_item>> {};
-struct file
-    : seq<separators, until<eof, expect<"a statement", statement>, gap,
-                            expect<"the end of the statement", sor<one<'\n', '\r', ';'>, eof>>, separators>> {
-};
+struct top_statement : seq<expect<"a statement", statement>, gap,
+                           expect<"the end of the statement", sor<one<'\n', '\r', ';'>, eof>>, separators> {};
 
 }  // namespace bn::grammar

@@ -30,7 +30,7 @@ std::size_t append_escape(std::string& out, std::string_view rest) {
 }  // namespace
 
 std::string Syntax::unquoted() const {
-  if (kind != Kind::string && (kind != Kind::name || text[0] != '`')) return std::string(text);
+  if (!is_quoted()) return std::string(text);
   std::string out;
   std::string_view rest = text.substr(1, text.size() - 2);
   for (std::size_t escape = 0; (escape = rest.find('\\')) != std::string_view::npos;) {

@@ -66,11 +66,16 @@ struct Syntax {
   /// The items of a sequence, or else this node alone.
   std::span<const Syntax> items() const { return kind == Kind::sequence ? children() : std::span(this, 1); }
 
+  bool is_quoted() const { return kind == Kind::string || (kind == Kind::name && text[0] == '`'); }
+
   /// A name or string without its quotes and escapes; the text of anything else.
   std::string unquoted() const;
 
   /// Whether this is `name(...)` or `name ...`.
   bool is_call_of(std::string_view name) const { return kind == Kind::call && (*this)[0].text == name; }
+
+  /// Of the symbol between two ends of an edge.
+  bool points_right() const { return text == "->" || text == "→"; }
 };
 
 using SyntaxSpan = std::span<const Syntax>;
@@ -78,6 +83,7 @@ using SyntaxSpan = std::span<const Syntax>;
 struct SyntaxTree {
   SyntaxSpan statements;
   std::shared_ptr<void> storage;
+  std::size_t end = 0;  ///< The offset of the next statement, or the size of the text.
 };
 
 struct SyntaxError : std::runtime_error {
@@ -93,7 +99,13 @@ struct SyntaxError : std::runtime_error {
 /// end.
 constexpr std::size_t max_nesting = 200;
 
-/// Parses UTF-8 text, which must outlive the tree. Throws SyntaxError.
-SyntaxTree parse(std::string_view text);
+/// Parses the statements that start between two offsets of UTF-8 text, which must outlive the tree. Throws
+/// SyntaxError.
+SyntaxTree parse(std::string_view text, std::size_t from = 0, std::size_t until = SIZE_MAX);
+
+/// The text from the start of one node to the end of another.
+inline std::string_view text_between(const Syntax& first, const Syntax& last) {
+  return {first.text.data(), last.text.data() + last.text.size()};
+}
 
 }  // namespace bn

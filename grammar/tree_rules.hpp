@@ -30,6 +30,10 @@ struct Parser {
     return kept;
   }
 
+  void drop_from(std::size_t first) {
+    finished.erase(finished.begin() + static_cast<std::ptrdiff_t>(first), finished.end());
+  }
+
   /// Makes the nodes from `first` on the children of a new one.
   void fold(Kind kind, std::size_t first, std::string_view written);
 
@@ -66,7 +70,7 @@ struct node_of : rule<node_of<Made, Least, Rules...>> {
     const char* const start = in.current();
     const std::size_t first = parser.finished.size();
     if (!matches<Rules...>(in, parser)) {
-      parser.finished.resize(first);
+      parser.drop_from(first);
       return false;
     }
     if (parser.finished.size() >= first + Least) parser.fold(Made, first, {start, in.current()});
@@ -80,6 +84,10 @@ using node = node_of<Made, 0, Rules...>;
 /// An operand with no operator after it stands for itself.
 template <Kind Made, typename... Rules>
 using node_if_several = node_of<Made, 2, Rules...>;
+
+/// A sequence that leaves no nodes behind where it fails.
+template <typename... Rules>
+using all_or_none = node_of<Kind::group, UINT32_MAX, Rules...>;
 
 template <Literal What, typename... Rules>
 struct expect : rule<expect<What, Rules...>> {

@@ -16,8 +16,26 @@ struct line_break : one<'\n', '\r'> {};
 struct wide_space : seq<at<range<'\xC2', '\xEF'>>, utf8::one<0xA0, 0x2009, 0x200B, 0x202F, 0x3000, 0xFEFF>> {
 };
 struct gap_item : sor<one<' ', '\t'>, comment, wide_space, seq<line_break, in_round_or_square_brackets>> {};
-struct gap : star<gap_item> {};
-struct gap_or_lines : star<sor<line_break, gap_item>> {};
+
+/// Spaces, and whatever else `Item` matches. It is tried between every two tokens, and most often only the
+/// next byte is needed.
+template <typename Item>
+struct gap_of : rule<gap_of<Item>> {
+  static bool run(auto& in, Parser& parser) {
+    while (!in.empty()) {
+      const auto next = static_cast<signed char>(in.peek_char());
+      if (next == ' ') {
+        in.bump_in_this_line();
+      } else if ((next > ' ' && next != '#') || !matches<Item>(in, parser)) {
+        break;
+      }
+    }
+    return true;
+  }
+};
+
+struct gap : gap_of<gap_item> {};
+struct gap_or_lines : gap_of<sor<line_break, gap_item>> {};
 struct statement_end : sor<one<';', '\n', '\r', '}'>, eof> {};
 
 /// A letter, mark or digit outside ASCII.

@@ -88,35 +88,51 @@ std::optional<Value> set_result(char operation, const Value& left, const Value& 
   return make_set(operation == '+' ? sorted_set(joined(a->nodes, b->nodes)) : without(a->nodes, b->nodes));
 }
 
-/// The operators that loops spend their time in, without building an Expression.
-std::optional<double> quick_result(char operation, double a, double b) {
-  const double result = operation == '+' ? a + b : operation == '-' ? a - b : operation == '*' ? a * b : NAN;
-  return std::abs(result) <= largest_exact ? std::optional(result) : std::nullopt;
+/// The operators that loops spend their time in, without an Integer or an Expression. NaN for the rest.
+double quick_result(char operation, double a, double b) {
+  switch (operation) {
+    case '+':
+      return a + b;
+    case '-':
+      return a - b;
+    case '*':
+      return a * b;
+    case '/':
+      return a / b;
+    case '%': {
+      if (!is_whole(a) || !is_whole(b) || b < 1) return NAN;
+      const auto rest = static_cast<double>(static_cast<long long>(a) % static_cast<long long>(b));
+      return rest < 0 ? rest + b : rest;
+    }
+    default:
+      return NAN;
+  }
+}
+
+Value joined_text(std::span<const Value> operands, const Network& network) {
+  Text sum;
+  for (const Value& value : operands) {
+    if (value.as<Text>() != nullptr && sum.text.empty()) sum.folder = value.as<Text>()->folder;
+    sum.text += plain_text(value, network);
+  }
+  if (sum.text.size() > max_string_bytes)
+    fail("this string would be longer than the limit of {}", bytes_text(max_string_bytes));
+  return {std::move(sum)};
 }
 
 Value plain_result(std::string_view operation, std::span<const Value> operands, const Network& network) {
   if (operands.size() == 2 && operation.size() == 1) {
     const auto* const a = operands[0].as<double>();
     const auto* const b = operands[1].as<double>();
-    if (const auto result = a != nullptr && b != nullptr ? quick_result(operation[0], *a, *b) : std::nullopt)
-      return {*result};
+    const double quick = a != nullptr && b != nullptr ? quick_result(operation[0], *a, *b) : NAN;
+    if (std::abs(quick) <= largest_exact) return {quick};
     if ((operation == "/" || operation == "%") && b != nullptr && *b == 0) fail("division by zero");
     const bool is_small_quotient = operation == "/" && a != nullptr && b != nullptr;
     if (auto result = is_small_quotient ? std::nullopt : exact_result(operation[0], operands[0], operands[1]))
       return std::move(*result);
     if (auto result = set_result(operation[0], operands[0], operands[1])) return std::move(*result);
-    if (operation == "+" &&
-        std::ranges::any_of(operands, [](const Value& value) { return value.as<Text>() != nullptr; })) {
-      Text sum;
-      for (const Value& value : operands) {
-        const auto* const text = value.as<Text>();
-        if (text != nullptr && sum.text.empty()) sum.folder = text->folder;
-        sum.text += text != nullptr ? text->text : value_text(value, network);
-      }
-      if (sum.text.size() > max_string_bytes)
-        fail("this string would be longer than the limit of {}", bytes_text(max_string_bytes));
-      return {std::move(sum)};
-    }
+    if (operation == "+" && (operands[0].as<Text>() != nullptr || operands[1].as<Text>() != nullptr))
+      return joined_text(operands, network);
   }
   if (auto result = exact_function(operation, operands)) return std::move(*result);
   std::vector<Expression> expressions;

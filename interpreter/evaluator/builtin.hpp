@@ -19,21 +19,23 @@ struct Builtin {
   std::string_view usage;    ///< One form to a line.
   std::string_view summary;  ///< A short sentence for the list; any later lines are for `help NAME`.
   std::string_view example;  ///< Statements that run after models/student.bn, in an empty folder.
-  std::string_view
-      clauses;  ///< Space-separated, of: given to from on against by for. `given` allows `|` too.
+  std::string_view clauses;  ///< Of: given to from on against by for. `given` allows `|` too.
   std::string_view options;  ///< Space-separated.
   Value (*run)(Call& call);
 };
 
-/// The options that pose_query() reads. Being a macro, it joins with a command's own: BN_QUERY_OPTIONS "
-/// shape".
+/// The options that pose_query() reads. Being a macro, it joins with the literal of a command's own.
 #define BN_QUERY_OPTIONS "method samples seed order"
 
 std::span<const Builtin* const> builtins();
 const Builtin* find_builtin(std::string_view name);
 
+bool is_function(std::string_view name);      ///< One that formulas may use, such as exp.
+bool is_distribution(std::string_view name);  ///< One that may follow `~`.
+
 /// The words of Builtin::clauses or Builtin::options.
 std::vector<std::string> words_of(std::string_view list);
+bool has_word(std::string_view list, std::string_view word);
 
 /// One use of a builtin. Its arguments are still syntax, so that it decides how to read them.
 class Call {
@@ -55,6 +57,9 @@ class Call {
   void expect_arguments(std::size_t least, std::size_t most) const;
   const Syntax& only_argument() const;
   [[noreturn]] void fail_usage(const std::string& message) const;
+
+  /// The `P(...)` or the like inside a command, with the command's options.
+  Call inner(const Syntax& question) const;
 
   /// What follows `to`, `from`, ...; null if the clause is absent.
   const Syntax* clause(std::string_view word) const;

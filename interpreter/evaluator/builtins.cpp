@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "evaluator/builtin.hpp"
+#include "network/distributions.hpp"
 
 namespace bn {
 
@@ -8,65 +9,31 @@ namespace bn {
 using Table = std::span<const Builtin>;
 
 Table query_commands();
-
 Table independence_commands();
 Table proof_commands();
 Table quiz_commands();
 Table graph_commands();
 Table parameter_commands();
 Table cause_commands();
-
 Table explain_commands();
-
-Table session_commands();
-
 Table sample_commands();
 Table fitting_commands();
-
-Table list_commands();
-
 Table structure_commands();
-
-Table help_commands();
-
 Table file_commands();
 Table picture_commands();
+Table session_commands();
+Table help_commands();
+Table list_commands();
 
 std::span<const Builtin* const> builtins() {
   static const std::vector<const Builtin*> all = [] {
     std::vector<const Builtin*> rows;
-    const auto add = [&](Table table) {
-      for (const Builtin& row : table) rows.push_back(&row);
-    };
-    add(query_commands());
-
-    // Independence, the graph and causes
-    add(independence_commands());
-    add(proof_commands());
-    add(quiz_commands());
-    add(graph_commands());
-    add(parameter_commands());
-    add(cause_commands());
-
-    // Working
-    add(explain_commands());
-
-    // Sampling
-    add(sample_commands());
-
-    // Fitting
-    add(fitting_commands());
-
-    // Structure
-    add(structure_commands());
-
-    // Files and pictures
-    add(file_commands());
-    add(picture_commands());
-
-    add(session_commands());
-    add(help_commands());
-    add(list_commands());
+    for (const auto table : {query_commands, independence_commands, proof_commands, quiz_commands,
+                             graph_commands, parameter_commands, cause_commands, explain_commands,
+                             sample_commands, fitting_commands, structure_commands, file_commands,
+                             picture_commands, session_commands, help_commands, list_commands}) {
+      for (const Builtin& row : table()) rows.push_back(&row);
+    }
     return rows;
   }();
   return all;
@@ -76,6 +43,23 @@ const Builtin* find_builtin(std::string_view name) {
   const auto all = builtins();
   const auto found = std::ranges::find(all, name, &Builtin::name);
   return found == all.end() ? nullptr : *found;
+}
+
+bool is_function(std::string_view name) {
+  static const std::vector<FunctionHelp> all = functions();
+  return std::ranges::find(all, name, &FunctionHelp::name) != all.end();
+}
+
+bool is_distribution(std::string_view name) {
+  return std::ranges::count(distributions(), name, &Distribution::name) > 0;
+}
+
+bool has_word(std::string_view list, std::string_view word) {
+  for (std::size_t start = 0; (start = list.find(word, start)) != std::string_view::npos; ++start) {
+    const std::size_t end = start + word.size();
+    if ((start == 0 || list[start - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
 }
 
 std::vector<std::string> words_of(std::string_view list) {

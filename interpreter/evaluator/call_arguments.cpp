@@ -19,13 +19,12 @@ Call::Call(Session& owner, const Builtin& row, const Syntax& whole, const Syntax
   const bool is_conditioned = subject != nullptr && subject->kind == Kind::conditioned;
   if (subject != nullptr) arguments = (is_conditioned ? (*subject)[0] : *subject).items();
   if (is_conditioned) given = (*subject)[1].items();
-  if (is_conditioned && builtin.clauses.find("given") == std::string_view::npos) {
+  if (is_conditioned && !has_word(builtin.clauses, "given")) {
     fail_usage(fmt::format("{} takes no '|'", builtin.name));
   }
   for (const Syntax& written : clauses) {
     const std::string_view word = written[0].text;
-    if (std::ranges::count(words_of(builtin.clauses), word) == 0)
-      fail_usage(fmt::format("{} takes no '{}'", builtin.name, word));
+    if (!has_word(builtin.clauses, word)) fail_usage(fmt::format("{} takes no '{}'", builtin.name, word));
     if (clause(word) != &written[1] || (word == "given" && is_conditioned)) {
       session.fail(written, fmt::format("'{}' stands twice here", word));
     }
@@ -51,6 +50,11 @@ void Call::expect_arguments(std::size_t least, std::size_t most) const {
 const Syntax& Call::only_argument() const {
   expect_arguments(1, 1);
   return arguments[0];
+}
+
+Call Call::inner(const Syntax& question) const {
+  if (question.count < 2) session.fail(question, "this question needs a variable", "write: P(X | Y = 1)");
+  return {session, *find_builtin(question[0].text), question, &question[1], {}};
 }
 
 const Syntax* Call::clause(std::string_view word) const {

@@ -4,7 +4,6 @@
 #include "evaluator/equations.hpp"
 #include "evaluator/library.hpp"
 #include "evaluator/parts.hpp"
-#include "network/distributions.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {
@@ -13,8 +12,6 @@ namespace {
 using Kind = Syntax::Kind;
 
 SyntaxSpan arguments_of(const Syntax& call) { return call.count > 1 ? call[1].items() : SyntaxSpan(); }
-
-const Syntax& formal_name(const Syntax& formal) { return formal.kind == Kind::option ? formal[0] : formal; }
 
 /// The values of the arguments, in the order of the definition's parameters.
 std::vector<std::optional<Value>> match_arguments(Session& session, const Syntax& call, SyntaxSpan formals) {
@@ -75,7 +72,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> other_wor
 
 [[noreturn]] void fail_unknown_function(Session& session, const Syntax& name_syntax) {
   const std::string name = name_of(name_syntax);
-  if (std::ranges::count(distributions(), name, &Distribution::name) > 0) {
+  if (is_distribution(name)) {
     session.fail(name_syntax, fmt::format("{} is a distribution", name),
                  fmt::format("write: X ~ {}(...)", name));
   }
@@ -95,14 +92,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> other_wor
 const Builtin* builtin_at(const Syntax& syntax) {
   if (syntax.kind == Kind::independence || has_equation_form(syntax)) return find_builtin("_|_");
   return syntax.kind == Kind::call ? find_builtin(syntax[0].text) : nullptr;
-}
-
-bool has_word(std::string_view list, std::string_view word) {
-  for (std::size_t start = 0; (start = list.find(word, start)) != std::string_view::npos; ++start) {
-    const std::size_t end = start + word.size();
-    if ((start == 0 || list[start - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
 }
 
 /// Whether `test` holds for any builtin that the syntax calls.
@@ -142,6 +131,8 @@ Value run_builtin(Session& session, const Builtin& builtin, const Syntax& whole,
 
 }  // namespace
 
+const Syntax& formal_name(const Syntax& formal) { return formal.kind == Kind::option ? formal[0] : formal; }
+
 Value evaluate_call(Session& session, const Syntax& call, SyntaxSpan clauses) {
   if (call.kind == Kind::name) return run_builtin(session, *find_builtin(call.text), call, nullptr, clauses);
   if (call.kind != Kind::call) return run_builtin(session, *find_builtin("_|_"), call, &call, clauses);
@@ -151,8 +142,7 @@ Value evaluate_call(Session& session, const Syntax& call, SyntaxSpan clauses) {
   const std::string name = name_of(call[0]);
   const auto defined = session.names.definitions.find(name);
   const bool is_defined = defined != session.names.definitions.end();
-  if (!is_defined && std::ranges::count(functions(), name, &FunctionHelp::name) == 0)
-    fail_unknown_function(session, call[0]);
+  if (!is_defined && !is_function(name)) fail_unknown_function(session, call[0]);
   if (!clauses.empty()) session.fail(clauses[0], fmt::format("{} takes no '{}'", name, clauses[0][0].text));
   if (is_defined) return call_definition(session, call, defined->second);
   List operands;
@@ -173,8 +163,7 @@ Value evaluate_phrase(Session& session, const Syntax& phrase) {
   const Builtin* const bare_command = body.kind == Kind::name ? find_builtin(body.text) : nullptr;
   if (body.kind == Kind::name && bare_command == nullptr) fail_unknown_function(session, body);
   if (body.kind == Kind::call && builtin_at(body) == nullptr &&
-      !session.names.definitions.contains(name_of(body[0])) &&
-      std::ranges::count(functions(), body[0].text, &FunctionHelp::name) == 0) {
+      !session.names.definitions.contains(name_of(body[0])) && !is_function(body[0].text)) {
     fail_unknown_function(session, body[0]);
   }
   for (const Syntax& option : options) {

@@ -152,7 +152,7 @@ Independence read_pair(const Call& call) {
     if (!is_arrow && both.kind != Kind::pair && both.kind != Kind::independence) {
       call.fail_usage(fmt::format("{} needs two variables, or two sets of them", call.builtin.name));
     }
-    const bool is_backward = is_arrow && (both[1].text == "<-" || both[1].text == "←");
+    const bool is_backward = is_arrow && !both[1].points_right();
     ends[is_backward] = &both.children().front();
     ends[!is_backward] = &both.children().back();
   }

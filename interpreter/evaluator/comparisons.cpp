@@ -3,6 +3,7 @@
 
 #include "answers/probabilities.hpp"
 #include "evaluator/equations.hpp"
+#include "evaluator/list_size.hpp"
 #include "evaluator/parts.hpp"
 #include "graph/node_sets.hpp"
 #include "support/numbers.hpp"
@@ -21,6 +22,8 @@ const Variable* single_variable(const Value& value, const Network& network) {
   return variables != nullptr && variables->shape.empty() ? &network.variable(variables->nodes[0]) : nullptr;
 }
 
+bool is_set(const Value& value) { return value.as<Variables>() != nullptr && value.as<Variables>()->is_set; }
+
 double value_for(const Variable& variable, const Value& value) {
   const Domain& domain = *variable.domain;
   if (const auto* const text = value.as<Text>()) {
@@ -34,11 +37,6 @@ double value_for(const Variable& variable, const Value& value) {
   if (const auto state = domain.find(exact_text(number))) return *state;  // 7, even beside 007
   if (const auto state = domain.find_number(number)) return *state;
   return variable.state(value.as<bool>() != nullptr ? (number != 0 ? "true" : "false") : exact_text(number));
-}
-
-Expression has_value(const Variable& variable, double value) {
-  if (variable.domain->is_discrete()) return Expression::is_in(variable, {static_cast<State>(value)});
-  return Expression::apply("==", {Expression::variable(variable), Expression::constant(value)});
 }
 
 /// A condition that no state, or every state, meets is a truth value.
@@ -70,12 +68,36 @@ bool satisfies(std::string_view comparison, int order) {
   return order == 0 ? comparison.ends_with('=') : comparison[0] == (order < 0 ? '<' : '>');
 }
 
+bool are_same(const Value& left, const Value& right, bool in_any_order, const Network& network);
+
+/// Whether the items of two values of one length pair off. Most find their partner among those that print
+/// alike.
+bool have_same_items(const Value& left, const Value& right, const Network& network) {
+  const auto key = [&](const Value& item) {
+    return is_set(item) ? value_text(make_set(sorted_set(item.as<Variables>()->nodes)), network)
+                        : plain_text(item, network);
+  };
+  std::multimap<std::string, Value> unpaired;
+  for (const Value& item : items_of(right)) unpaired.emplace(key(item), item);
+  for (const Value& item : items_of(left)) {
+    const auto matches = [&](const auto& entry) { return are_same(item, entry.second, false, network); };
+    const auto alike = unpaired.lower_bound(key(item));
+    auto partner = std::find_if(alike, unpaired.end(), matches);
+    if (partner == unpaired.end()) {
+      partner = std::find_if(unpaired.begin(), alike, matches);
+      if (partner == alike) return false;
+    }
+    unpaired.erase(partner);
+  }
+  return true;
+}
+
 bool are_same(const Value& left, const Value& right, bool in_any_order, const Network& network) {
   if (left.as<Network>() != nullptr || right.as<Network>() != nullptr) return have_same_edges(left, right);
   const auto* const a = left.as<Variables>();
   const auto* const b = right.as<Variables>();
   if (a != nullptr && b != nullptr) {
-    return std::set(a->nodes.begin(), a->nodes.end()) == std::set(b->nodes.begin(), b->nodes.end());
+    return sorted_set(a->nodes) == sorted_set(b->nodes);
   }
   const auto has_items = [&](const Value& value) {
     return is_sequence(value) ||
@@ -86,15 +108,9 @@ bool are_same(const Value& left, const Value& right, bool in_any_order, const Ne
     if (count != item_count(right)) return false;
     if (left.as<Range>() != nullptr && right.as<Range>() != nullptr)
       return count == 0 || left.as<Range>()->first == right.as<Range>()->first;
-    std::vector<bool> used(in_any_order ? count : 0);
+    if (in_any_order) return have_same_items(left, right, network);
     for (std::size_t i = 0; i < count; ++i) {
-      const auto matches = [&](std::size_t j) {
-        return are_same(item_at(left, i), item_at(right, j), false, network);
-      };
-      std::size_t j = 0;
-      while (j < used.size() && (used[j] || !matches(j))) ++j;
-      if (in_any_order ? j == count : !matches(i)) return false;
-      if (in_any_order) used[j] = true;
+      if (!are_same(item_at(left, i), item_at(right, i), false, network)) return false;
     }
     return true;
   }
@@ -113,8 +129,6 @@ bool is_random(const Value& value) {
   const auto* const list = value.as<List>();
   return list != nullptr ? std::ranges::any_of(*list, is_random) : value.as<Expression>() != nullptr;
 }
-
-bool is_set(const Value& value) { return value.as<Variables>() != nullptr && value.as<Variables>()->is_set; }
 
 Value have_same_state(const Variable& a, const Variable& b) {
   std::vector<Expression> ways;
@@ -185,8 +199,12 @@ Value membership(const Value& left, const Value& right, const Network& network) 
     };
     return joined("and", {bound(">=", range->first), bound("<=", range->last)});
   }
+  if (variable != nullptr && is_set(right)) return {contains(right.as<Variables>()->nodes, variable->node)};
   std::vector<State> states;
-  for (const Value& item : items_of(right)) {
+  const std::size_t count = item_count(right);
+  require_list_size(static_cast<double>(count));
+  for (std::size_t i = 0; i < count; ++i) {
+    const Value item = item_at(right, i);
     if (variable != nullptr && lists_states && item.as<Variables>() != nullptr)
       fail("{} is not a state of {}", value_text(item, network), name_source(variable->name));
     if (!is_random(left) || (variable != nullptr && item.as<Variables>() != nullptr)) {
@@ -277,11 +295,9 @@ Value compared(const Syntax& symbol, const Value& left, const Value& right, bool
 
 }  // namespace
 
-bool is_sequence(const Value& value) { return value.as<List>() != nullptr || value.as<Range>() != nullptr; }
-
-void flatten(const Value& value, List& out) {
-  if (!is_sequence(value)) return out.push_back(value);
-  for (const Value& item : items_of(value)) flatten(item, out);
+Expression has_value(const Variable& variable, double value) {
+  if (variable.domain->is_discrete()) return Expression::is_in(variable, {static_cast<State>(value)});
+  return Expression::apply("==", {Expression::variable(variable), Expression::constant(value)});
 }
 
 Value evaluate_noted(Session& session, const Syntax& syntax) {

@@ -5,14 +5,13 @@
 #include "evaluator/recipes.hpp"
 #include "graph/node_sets.hpp"
 #include "network/conditionals/placeholder.hpp"
+#include "support/ascii.hpp"
 #include "support/spelling.hpp"
 
 namespace bn {
 namespace {
 
 using Kind = Syntax::Kind;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// A conditional may introduce its child, so a misspelt one would pass for a new variable. It is taken as a
 /// slip where it is very like a variable that this statement could define, and differs in more than digits.
@@ -53,9 +52,7 @@ Nodes children_of(Session& session, const Syntax& written) {
 }
 
 std::string listed_names(const Network& network, NodeSpan nodes) {
-  std::vector<std::string> names = network.names(nodes);
-  for (std::string& name : names) name = name_source(name);
-  return names.empty() ? "nothing" : listed(names);
+  return nodes.empty() ? "nothing" : listed(names_source(network.names(nodes)));
 }
 
 bool agrees_with_edges(const Network& network, const Conditional& conditional) {
@@ -67,14 +64,14 @@ void check_against_model(Session& session, const Conditional& conditional) {
   Model& model = session.edit();
   const Network& network = model.network;
   const Node child = conditional.family().child.node;
-  const std::string name = name_source(network.name(child));
   if (network.conditional(child) && session.is_same_file_run(model.note(child).defined_in)) {
-    fail("{} already has a conditional in this file", name);
+    fail("{} already has a conditional in this file", name_source(network.name(child)));
   }
   const Nodes& edges = network.graph().parents(child);
   if (!network.conditional(child) && !edges.empty() && !agrees_with_edges(network, conditional)) {
-    fail("the edges into {} come from {}, but its conditional depends on {}", name,
-         listed_names(network, edges), listed_names(network, conditional.family().parent_nodes()));
+    fail("the edges into {} come from {}, but its conditional depends on {}",
+         name_source(network.name(child)), listed_names(network, edges),
+         listed_names(network, conditional.family().parent_nodes()));
   }
   for (const ParameterPtr& block : conditional.parameters()) {
     if (!block->name.empty() && network.find_parameter(block->name) != block) {
@@ -113,7 +110,8 @@ void define(Session& session, const Syntax& statement, NodeSpan children, NodeSp
     Model& model = session.edit();
     session.at(statement[0], [&] {
       check_against_model(session, *conditional);
-      if (!agrees_with_edges(model.network, *conditional)) model.note(child).edges_written = false;
+      bool& edges_written = model.note(child).edges_written;
+      edges_written = edges_written && agrees_with_edges(model.network, *conditional);
       const bool gains_type = !model.network.domain(child).is_known();
       model.network.set_conditional(std::move(conditional));
       if (gains_type) settle_types(model.network, model.network.graph().children(child));

@@ -5,7 +5,8 @@
 #include <utility>
 
 #include "evaluator/parts.hpp"
-#include "network/distributions.hpp"
+#include "graph/node_sets.hpp"
+#include "network/conditionals/placeholder.hpp"
 #include "network/table_rows.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
@@ -78,8 +79,7 @@ void declare_variable(Session& session, std::string name, const DomainPtr& domai
                 "declare it before its conditional; reset starts a new model");
   }
   network.set_domain(*existing, domain);
-  if (has_conditional(*existing) || std::ranges::any_of(network.graph().children(*existing), has_conditional))
-    settle_types(network);
+  settle_types(network, joined(network.graph().children(*existing), {&*existing, 1}));
 }
 
 void declare(Session& session, const Syntax& declared, const DomainPtr& domain) {
@@ -193,11 +193,9 @@ void execute_parameter(Session& session, const Syntax& declaration) {
   }
   Network& network = session.edit().network;
   // Each use of a template gets params of its own.
-  for (int copy = 2; session.position.in_definition &&
-                     (network.find_parameter(parameter.name) || network.find(parameter.name) ||
-                      network.find_array(parameter.name) != nullptr);
-       ++copy) {
-    parameter.name = fmt::format("{}_{}", name, copy);
+  while (session.position.in_definition && session.model().has_name(parameter.name)) {
+    int& copies = session.edit().param_copies.try_emplace(name, 1).first->second;
+    parameter.name = fmt::format("{}_{}", name, ++copies);
   }
   const ParameterPtr old = network.find_parameter(parameter.name);
   if (old && session.position.run != 0)
@@ -214,7 +212,7 @@ void execute_edges(Session& session, const Syntax& edges) {
   Nodes left = end_of_edge(session, edges[0]);
   for (std::size_t i = 1; i < edges.count; i += 2) {
     Nodes right = end_of_edge(session, edges[i + 1]);
-    const bool is_forward = edges[i].text == "->" || edges[i].text == "→";
+    const bool is_forward = edges[i].points_right();
     Model& model = session.edit();
     session.at(edges[i], [&] {
       if (static_cast<double>(left.size()) * static_cast<double>(right.size()) > max_edges) {

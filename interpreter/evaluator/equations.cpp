@@ -3,11 +3,15 @@
 #include "evaluator/events.hpp"
 #include "graph/equation.hpp"
 #include "graph/node_sets.hpp"
+#include "support/numbers.hpp"
 
 namespace bn {
 namespace {
 
 using Kind = Syntax::Kind;
+
+/// Each factor makes a claim about all the earlier ones, so the claims grow with the square of this.
+constexpr std::size_t max_factors = 2000;
 
 /// A call of P, with 1 where it multiplies the left side or divides the right one, and else -1.
 using Powers = std::vector<std::pair<const Syntax*, int>>;
@@ -59,6 +63,10 @@ std::optional<std::vector<Claim>> claims_of(Session& session, const Syntax& synt
                        {head.variables, {}, joined(given.variables, evidence_nodes(given.evidence))});
     });
     factors.push_back({sorted_set(head.variables), sorted_set(given.variables), power});
+  }
+  if (factors.size() > max_factors) {
+    session.fail(syntax, fmt::format("this equation has {}, and the limit is {}",
+                                     counted(factors.size(), "factor"), count_text(max_factors)));
   }
   const std::optional<std::vector<Independence>> meaning = equation_claims(factors);
   if (!meaning && factors.size() == 2 && factors[0].given.empty() && factors[1].given.empty()) return {};

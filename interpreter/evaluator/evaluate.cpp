@@ -145,7 +145,7 @@ Value evaluate_claim(Session& session, const Syntax& claim) {
   if (first.kind != Kind::prefix || first[0].text != "not") return evaluate_call(session, claim);
   const auto with_children = [&](Syntax node, const auto& children) {
     node.contents = children.data();
-    node.text = {first[1].text.data(), node.text.data() + node.text.size()};
+    node.text = text_between(first[1], node);
     return node;
   };
   std::vector<Syntax> left(independence[0].items().begin(), independence[0].items().end());
@@ -297,8 +297,10 @@ std::shared_ptr<const Network> evaluate_graph(Session& session, const Syntax& sy
 }
 
 std::string name_of(const Syntax& syntax) {
-  std::string name = syntax.unquoted();
-  return std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; }) ? name : composed(name);
+  const std::string_view text = syntax.text;
+  const bool is_plain = std::ranges::none_of(text, [](char c) { return (c & 0x80) != 0 || c == '\\'; });
+  if (!is_plain) return composed(syntax.unquoted());
+  return std::string(syntax.is_quoted() ? text.substr(1, text.size() - 2) : text);
 }
 
 const Syntax& ungrouped(const Syntax& syntax) {

@@ -109,12 +109,14 @@ class SideReader {
     if (left.as<Variables>() == nullptr) return false;
     const Value right = evaluate_compared(session_, left, item[2]);
     const auto* const other = right.as<Variables>();
-    const bool is_other_variable = other != nullptr && other->shape.empty();
-    const Variable& first =
-        session_.network().variable(left.as<Variables>()->nodes.empty() ? 0 : left.as<Variables>()->nodes[0]);
-    if (is_other_variable && first.domain->is_discrete() && first.domain->numbers().empty() &&
-        *first.domain != session_.network().domain(other->nodes[0]) && item[1].text == "=") {
-      session_.at(item[2], [&] { first.state(name_of(item[2])); });
+    const Nodes& nodes = left.as<Variables>()->nodes;
+    if (other != nullptr && other->shape.empty() && !nodes.empty() && item[1].text == "=") {
+      // Unless it has the same states, the other variable's name is likelier a misspelt state.
+      const Variable first = session_.network().variable(nodes[0]);
+      const Domain& domain = *first.domain;
+      if (domain.is_discrete() && domain.numbers().empty() &&
+          domain != session_.network().domain(other->nodes[0]))
+        session_.at(item[2], [&] { first.state(name_of(item[2])); });
     }
     if (mentions_model(right)) return false;
     session_.at(item[2], [&] {
@@ -129,11 +131,8 @@ class SideReader {
     const auto [earlier, is_new] = values_.emplace(observation.node, observation.value);
     if (is_new) return side.evidence.values.push_back(observation);
     if (earlier->second == observation.value) return;
-    const Variable& variable = session_.network().variable(observation.node);
     side.evidence.conditions.push_back(
-        variable.domain->is_discrete() ? Expression::is_in(variable, {static_cast<State>(observation.value)})
-                                       : Expression::apply("==", {Expression::variable(variable),
-                                                                  Expression::constant(observation.value)}));
+        has_value(session_.network().variable(observation.node), observation.value));
   }
 
   void add_condition(Expression condition) {
@@ -219,6 +218,8 @@ Posed pose_query(const Call& call, SyntaxSpan given) {
   require_distinct(call, side.variables);
   std::shared_ptr<Network> intervened;
   if (!side.interventions.empty()) intervened = std::make_shared<Network>(call.network());
+  // Later variables first, as Dag::remove_edge prefers.
+  std::ranges::sort(side.interventions, std::greater<>(), &Observation::node);
   for (const Observation& intervention : side.interventions) intervened->detach(intervention.node);
   Posed posed{intervened,
               {intervened ? *intervened : call.network(), call.context(), std::move(side.evidence)},
@@ -234,8 +235,7 @@ Posed pose_query(const Call& call, SyntaxSpan given) {
     query.order = evaluate_variables(call.session, *order);
   require_distinct(call, query.order);
   if (!given.empty()) {
-    posed.text =
-        " | " + std::string(given.front().text.data(), given.back().text.data() + given.back().text.size());
+    posed.text = " | " + std::string(text_between(given.front(), given.back()));
     // Inside a loop or a definition, the values say more than the text does.
     if (call.session.position.in_block && posed.variables.empty() && !intervened) {
       posed.text = " | " + evidence_text(query.network, query.evidence);

@@ -4,6 +4,7 @@
 
 #include "evaluator/builtin.hpp"
 #include "evaluator/parts.hpp"
+#include "support/ascii.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 
@@ -11,6 +12,9 @@ namespace bn {
 namespace {
 
 using Kind = Syntax::Kind;
+
+/// m[K] is a formula with a term for each state, which is worked out in each state.
+constexpr std::size_t max_index_states = 10'000;
 
 Value bound_value(const Session& session, const Binding& binding, std::string_view name) {
   if (binding.model != session.model().identity && mentions_model(binding.value)) {
@@ -34,9 +38,19 @@ Range positions(const Value& index, long long lowest, std::size_t size) {
 
 /// Part of an array of variables. `node_at` gives the node at a flat position.
 template <typename NodeAt>
-Value slice(const Shape& shape, const std::vector<long long>& lowest, const List& indices, NodeAt node_at) {
+Value slice(const Shape& shape, const std::vector<long long>& lowest, std::span<const Value> indices,
+            NodeAt node_at) {
   if (indices.size() > shape.size()) {
     fail("this takes {}, not {}", counted(shape.size(), "index", "indices"), indices.size());
+  }
+  const auto is_range = [](const Value& index) { return index.as<Range>() != nullptr; };
+  if (indices.size() == shape.size() && std::ranges::none_of(indices, is_range)) {
+    std::size_t offset = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const Range picked = positions(indices[axis], lowest.empty() ? 1 : lowest[axis], shape[axis]);
+      offset = offset * shape[axis] + static_cast<std::size_t>(picked.first);
+    }
+    return make_variable(node_at(offset));
   }
   Variables part;
   std::vector<std::size_t> offsets{0};
@@ -65,6 +79,12 @@ Value slice(const Array& array, const List& indices) {
                [&](std::size_t offset) { return array.first + static_cast<Node>(offset); });
 }
 
+Value whole_array(const Session& session, const Array& array) {
+  Value& whole = session.model().whole_arrays[array.first];
+  if (whole.is_nothing()) whole = slice(array, {});
+  return whole;
+}
+
 /// Variables that are named like an array's elements without being declared as one: from edges, data or a
 /// file.
 void collect_elements(const Network& network, const std::string& name, const List& indices,
@@ -89,55 +109,62 @@ Value named_elements(const Network& network, const std::string& name, const List
   return {std::make_shared<const Variables>(std::move(part))};
 }
 
-Value field_of(const Value& value, const std::string& name) {
-  const Value fields = value.as<Record>() == nullptr && value.answer ? fields_of(*value.answer) : value;
+Value field_of(Session& session, const Value& value, const std::string& name) {
+  const bool is_report = value.as<Record>() == nullptr && value.answer;
+  if (is_report && session.last_fields.first != value.answer)
+    session.last_fields = {value.answer, fields_of(*value.answer)};
+  const Value& fields = is_report ? session.last_fields.second : value;
   const auto* const record = fields.as<Record>();
   if (record == nullptr) {
     throw Error(fmt::format("{} has no fields", type_name(value)),
                 "a name with a point in it goes in backticks");
   }
+  const auto found = std::ranges::find(*record, name, &Record::value_type::first);
+  if (found != record->end()) return found->second;
   std::vector<std::string> known;
-  for (const auto& [key, field] : *record) {
-    if (key == name) return field;
-    known.push_back(key);
-  }
+  for (const auto& field : *record) known.push_back(field.first);
   throw Error(fmt::format("there is no field {}; the fields are {}", name, listed(known, "and", 30)),
               did_you_mean(name, known));
 }
 
-Value subscripted(const Value& value, std::span<const Value> indices, const Network& network);
+Value subscripted(Session& session, const Value& value, std::span<const Value> indices);
 
 /// m[K] is the item that K's value picks: the product of its states' indicators and their items.
-Value chosen_by(const Variable& chooser, const Value& value, List indices, const Network& network) {
+Value chosen_by(Session& session, const Variable& chooser, const Value& value, List indices) {
   if (chooser.domain->numbers().empty()) {
     throw Error(
         fmt::format("{} cannot be an index, since its states are not numbers", name_source(chooser.name)),
         "table { state: DISTRIBUTION ... } has a row for each state");
   }
+  if (chooser.domain->size() > max_index_states) {
+    fail("{} has {}, and the limit for an index is {}", name_source(chooser.name),
+         counted(chooser.domain->size(), "state"), count_text(max_index_states));
+  }
   std::vector<Expression> indicators, items;
   for (std::size_t state = 0; state < chooser.domain->size(); ++state) {
     indices[0] = {chooser.domain->numbers()[state]};
     indicators.push_back(Expression::is_in(chooser, {static_cast<State>(state)}));
-    items.push_back(to_expression(subscripted(value, indices, network), network));
+    items.push_back(to_expression(subscripted(session, value, indices), session.network()));
   }
   return {Expression::apply("@",
                             {Expression::stack(std::move(indicators)), Expression::stack(std::move(items))})};
 }
 
-Value subscripted(const Value& value, std::span<const Value> indices, const Network& network) {
+Value subscripted(Session& session, const Value& value, std::span<const Value> indices) {
   if (indices.empty()) return value;
   if (const auto* const chooser = indices[0].as<Variables>(); chooser != nullptr && chooser->shape.empty()) {
-    return chosen_by(network.variable(chooser->nodes[0]), value, {indices.begin(), indices.end()}, network);
+    return chosen_by(session, session.network().variable(chooser->nodes[0]), value,
+                     {indices.begin(), indices.end()});
   }
   if (const auto* const key = indices[0].as<Text>())
-    return subscripted(field_of(value, key->text), indices.subspan(1), network);
+    return subscripted(session, field_of(session, value, key->text), indices.subspan(1));
   if (const auto* const variables = value.as<Variables>()) {
-    return slice(variables->shape, variables->lowest, {indices.begin(), indices.end()},
+    return slice(variables->shape, variables->lowest, indices,
                  [&](std::size_t offset) { return variables->nodes[offset]; });
   }
   const Range picked = positions(indices[0], 1, item_count(value));
   const auto item = [&](long long i) {
-    return subscripted(item_at(value, static_cast<std::size_t>(i)), indices.subspan(1), network);
+    return subscripted(session, item_at(value, static_cast<std::size_t>(i)), indices.subspan(1));
   };
   if (indices[0].as<Range>() == nullptr) return item(picked.first);
   List items;
@@ -172,7 +199,7 @@ std::optional<Value> look_up(Session& session, std::string_view name) {
   const Network& network = session.network();
   if (const Binding* const local = find_local(session, name)) return bound_value(session, *local, name);
   if (const auto node = network.find(name)) return make_variable(*node);
-  if (const Array* const array = network.find_array(name)) return slice(*array, {});
+  if (const Array* const array = network.find_array(name)) return whole_array(session, *array);
   if (ParameterPtr parameter = network.find_parameter(name)) return Value{std::move(parameter)};
   if (const auto found = session.names.constants.find(name); found != session.names.constants.end()) {
     return bound_value(session, found->second, name);
@@ -205,8 +232,7 @@ void fail_unknown_name(Session& session, const std::string& name) {
   if (owner != network.variables().end())
     hint = fmt::format("did you mean {}?", owner->with_value(owner->state(name)));
   if (session.names.definitions.contains(name)) hint = fmt::format("did you mean {}(...)?", name);
-  if (hint.empty() && name.size() > 1 && std::isdigit(static_cast<unsigned char>(name[0])) != 0)
-    hint = "a product needs its sign, as in 2*X";
+  if (hint.empty() && name.size() > 1 && is_digit(name[0])) hint = "a product needs its sign, as in 2*X";
   throw Error(fmt::format("there is no variable or constant {}", name_source(name)), hint);
 }
 
@@ -224,7 +250,7 @@ Value evaluate_access(Session& session, const Syntax& access) {
       if (array == nullptr) {
         value = named_elements(session.network(), name, indices);
       } else if (mentions_model(indices[0])) {
-        value = subscripted(slice(*array, {}), indices, session.network());
+        value = subscripted(session, whole_array(session, *array), indices);
       } else {
         value = slice(*array, indices);
       }
@@ -234,8 +260,8 @@ Value evaluate_access(Session& session, const Syntax& access) {
   if (!value) value = evaluate(session, access[0]);
   for (const Syntax& step : steps) {
     value = session.at(step, [&] {
-      return step.kind == Kind::subscript ? subscripted(*value, indices_of(session, step), session.network())
-                                          : field_of(*value, name_of(step));
+      return step.kind == Kind::subscript ? subscripted(session, *value, indices_of(session, step))
+                                          : field_of(session, *value, name_of(step));
     });
   }
   return std::move(*value);

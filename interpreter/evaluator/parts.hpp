@@ -37,10 +37,8 @@ Value apply_operation(std::string_view operation, std::span<const Value> operand
 // comparisons.cpp
 Value evaluate_comparison(Session& session, const Syntax& comparison);
 
-bool is_sequence(const Value& value);  ///< A list or a range.
-
-/// Appends the items of a sequence at any depth, or else the value itself.
-void flatten(const Value& value, List& out);
+/// The condition that a variable has a value: a State or a real, as its domain has it.
+Expression has_value(const Variable& variable, double value);
 
 /// The right side of a comparison with `left`, where a bare word may be a state.
 Value evaluate_compared(Session& session, const Value& left, const Syntax& right);
@@ -58,6 +56,7 @@ Value evaluate_noted(Session& session, const Syntax& syntax);
 std::optional<Value> evaluate_closeness(Session& session, const Syntax& syntax);
 
 // calls.cpp
+const Syntax& formal_name(const Syntax& formal);  ///< Of a definition's `x` or `x = 2`.
 Value evaluate_call(Session& session, const Syntax& call, SyntaxSpan clauses = {});
 Value evaluate_phrase(Session& session, const Syntax& phrase);
 

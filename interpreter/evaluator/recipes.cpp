@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "evaluator/builtin.hpp"
+#include "graph/node_sets.hpp"
 #include "network/conditionals/table.hpp"
 #include "network/distributions.hpp"
 #include "network/table_rows.hpp"
@@ -14,19 +15,14 @@ namespace {
 
 using Kind = Syntax::Kind;
 
-bool is_distribution(std::string_view name) {
-  return std::ranges::count(distributions(), name, &Distribution::name) > 0;
-}
-
-Argument read_argument(Session& session, const Syntax& written) {
+/// Where a word is expected, an unknown name is left for the distribution to refuse, with its choices.
+Argument read_argument(Session& session, const Syntax& written, bool takes_word = false) {
   if (written.kind == Kind::string) return {.word = written.unquoted()};
   if (written.kind != Kind::list || written.count == 0) {
     if (written.kind != Kind::name) return {.value = evaluate_expression(session, written)};
     const auto bound = look_up(session, name_of(written));
-    const auto known = functions();
     if (bound && bound->as<Text>() != nullptr) return {.word = bound->as<Text>()->text};
-    if (!bound && std::ranges::count(known, written.text, &FunctionHelp::name) > 0)
-      return {.word = name_of(written)};
+    if (!bound && (takes_word || is_function(written.text))) return {.word = name_of(written)};
     return {.value = evaluate_expression(session, written)};
   }
   Argument list;
@@ -39,16 +35,15 @@ Argument read_argument(Session& session, const Syntax& written) {
   return alike.size() == written.count ? Argument{.value = Expression::stack(std::move(alike))} : list;
 }
 
-void collect_mentions(const Argument& argument, std::set<Node>& mentioned) {
-  if (argument.value)
-    std::ranges::copy(argument.value->variables(), std::inserter(mentioned, mentioned.end()));
+void collect_mentions(const Argument& argument, Nodes& mentioned) {
+  if (argument.value) std::ranges::copy(argument.value->variables(), std::back_inserter(mentioned));
   for (const Argument& item : argument.items) collect_mentions(item, mentioned);
 }
 
-std::set<Node> mentions(const Recipe& recipe) {
-  std::set<Node> mentioned;
+Nodes mentions(const Recipe& recipe) {
+  Nodes mentioned;
   for (const Argument& argument : recipe.arguments) collect_mentions(argument, mentioned);
-  return mentioned;
+  return sorted_set(std::move(mentioned));
 }
 
 /// Whether the text computes a list of probabilities, rather than naming a distribution.
@@ -57,8 +52,7 @@ bool is_computed(Session& session, const Syntax& written) {
   if (written.kind != Kind::call) return true;
   const std::string_view name = written[0].text;
   return !is_distribution(name) &&
-         (session.names.definitions.contains(name) || find_builtin(name) != nullptr ||
-          std::ranges::count(functions(), name, &FunctionHelp::name) > 0);
+         (session.names.definitions.contains(name) || find_builtin(name) != nullptr || is_function(name));
 }
 
 /// In Exactly(A = 1) with a parent A, the = compares. In Normal(mean = mean, 1) it names an argument.
@@ -98,17 +92,15 @@ Recipe read_recipe(Session& session, const Syntax& written, const Variable& chil
          written.count > 1 && is_distribution(recipe.name) ? written[1].items() : SyntaxSpan()) {
       const bool is_named = item.kind == Kind::comparison && item.count == 3 && item[1].text == "=" &&
                             item[0].kind == Kind::name && !compares_parent(session, item, recipe.name);
-      recipe.arguments.push_back(recipe.name == "Exactly" && is_label(session, item, child)
-                                     ? Argument{.word = name_of(item)}
-                                     : read_argument(session, is_named ? item[2] : item));
+      recipe.arguments.push_back(
+          recipe.name == "Exactly" && is_label(session, item, child)
+              ? Argument{.word = name_of(item)}
+              : read_argument(session, is_named ? item[2] : item, is_named && item[0].text == "activation"));
       if (is_named) recipe.arguments.back().name = name_of(item[0]);
     }
   }
-  const std::set<Node> mentioned = mentions(recipe);
-  if (mentioned.empty()) return recipe;
-  const std::set<Node> parents(session.position.parents.begin(), session.position.parents.end());
-  for (const Node node : mentioned) {
-    if (parents.contains(node)) continue;
+  if (const Nodes strangers = without(mentions(recipe), session.position.parents); !strangers.empty()) {
+    const Node node = strangers[0];
     const std::string name = name_source(session.network().name(node));
     session.fail(written,
                  fmt::format("this uses {}, which is not a parent of {}", name, name_source(child.name)),
@@ -139,7 +131,7 @@ void read_pattern(Session& session, const Syntax& row, std::span<const Variable>
             !state && states[i].kind == Kind::number ? parse_number(states[i].text) : std::nullopt) {
       state = keys[i].domain->find_number(*number);
     }
-    if (state && states[i].text[0] != '"' && states[i].text[0] != '`') {
+    if (state && !states[i].is_quoted()) {
       pattern[i] = *state;
     } else {
       pattern[i] = session.at(states[i], [&] { return keys[i].state(name_of(states[i])); });
@@ -154,6 +146,7 @@ ConditionalPtr read_table(Session& session, const Syntax& table, Family family) 
                  "write, for example:  low, easy: [0.3, 0.7]");
   }
   std::vector<Variable> keys;
+  keys.reserve(family.parents.size());
   for (const Variable& parent : family.parents) {
     if (!parent.domain->is_known()) parent.state("");
     if (parent.domain->is_discrete()) keys.push_back(parent);
@@ -175,10 +168,10 @@ ConditionalPtr read_table(Session& session, const Syntax& table, Family family) 
   for (const Syntax& row : rows) {
     read_pattern(session, row, keys, pattern);
     const Recipe recipe = read_recipe(session, distribution(row), family.child);
-    const std::set<Node> mentioned = mentions(recipe);
+    const Nodes mentioned = mentions(recipe);
     Family own{family.child};
     std::ranges::copy_if(family.parents, std::back_inserter(own.parents), [&](const Variable& parent) {
-      return !parent.domain->is_discrete() || mentioned.contains(parent.node);
+      return !parent.domain->is_discrete() || std::ranges::binary_search(mentioned, parent.node);
     });
     session.at(row, [&] {
       coverage.add(pattern);

@@ -60,8 +60,8 @@ std::string identity_of(const std::string& path) {
 }  // namespace
 
 void run_typed(Session& session, std::string text, std::string name) {
-  run_source(session,
-             std::make_shared<const Source>(std::move(name), std::move(text), Source::Origin::typed));
+  run_source(session, std::make_shared<const Source>(std::move(name), std::move(text), Source::Origin::typed,
+                                                     nullptr, session.context()));
 }
 
 Value value_of(Session& session, std::string question) {
@@ -75,7 +75,8 @@ Value value_of(Session& session, std::string question) {
 }
 
 void run_text(Session& session, std::string text, std::string name) {
-  run_source(session, std::make_shared<const Source>(std::move(name), std::move(text), Source::Origin::file));
+  run_source(session, std::make_shared<const Source>(std::move(name), std::move(text), Source::Origin::file,
+                                                     nullptr, session.context()));
 }
 
 void run_file(Session& session, const std::string& path) {
@@ -93,7 +94,8 @@ void run_file(Session& session, const std::string& path) {
   const bool is_in_a_folder =
       !folder.empty() && fs::is_regular_file(path, ignored) && !path.starts_with("/dev/");
   const auto source = std::make_shared<const Source>(path, std::move(text), Source::Origin::file,
-                                                     is_in_a_folder ? session.keep_folder(folder) : nullptr);
+                                                     is_in_a_folder ? session.keep_folder(folder) : nullptr,
+                                                     session.context());
   struct Running {
     std::vector<std::string>& files;
     ~Running() { files.pop_back(); }

@@ -11,6 +11,10 @@ Model::Note& Model::note(Node node) {
   return notes[node];
 }
 
+bool Model::has_name(std::string_view name) const {
+  return network.find(name) || network.find_array(name) != nullptr || network.find_parameter(name);
+}
+
 Session::Session(Settings options) : settings(std::move(options)) {}
 
 Session::~Session() {

@@ -39,8 +39,11 @@ struct Model {
   bool only_edges = true;
   std::size_t identity = 0;  ///< New after `reset` and `load`.
   std::vector<Note> notes;
+  std::map<std::string, int> param_copies;  ///< The last number that a template's param took after its name.
+  mutable std::map<Node, Value> whole_arrays;  ///< By first node. A loop may name a long array at each turn.
 
   Note& note(Node node);
+  bool has_name(std::string_view name) const;  ///< For a variable, an array or a param.
 };
 
 struct Binding {
@@ -137,7 +140,8 @@ class Session {
   std::vector<std::pair<std::string, Binding>> locals;
   std::vector<std::string> running_files;
   std::size_t answers_given = 0, asserts_passed = 0, asserts_failed = 0;
-  std::size_t seeded_samples = 0;  ///< How many times `sample` has used the seed of the settings.
+  std::size_t seeded_samples = 0;           ///< How many times `sample` has used the seed of the settings.
+  std::pair<AnswerPtr, Value> last_fields;  ///< Of the report that was last asked for a field.
   bool wants_to_quit = false;
   bool holds_variables = false;  ///< Unfinished work has nodes of this model, which must therefore stay.
 

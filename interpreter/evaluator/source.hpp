@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "grammar/syntax.hpp"
+#include "support/context.hpp"
 #include "support/error.hpp"
 
 namespace bn {
@@ -19,7 +20,8 @@ class Source : public std::enable_shared_from_this<Source> {
   };
 
   /// Parses the text. Throws an Error with the place.
-  Source(std::string name, std::string text, Origin origin, const std::string* folder = nullptr);
+  Source(std::string name, std::string text, Origin origin, const std::string* folder = nullptr,
+         const Context& context = {});
   Source(const Source&) = delete;
   Source& operator=(const Source&) = delete;
 
@@ -27,7 +29,7 @@ class Source : public std::enable_shared_from_this<Source> {
   std::string_view text() const { return text_; }
   Origin origin() const { return origin_; }
   const std::string* folder() const { return folder_; }  ///< Null for the working folder.
-  SyntaxSpan statements() const { return tree_.statements; }
+  SyntaxSpan statements() const { return statements_; }
 
   Place place(std::string_view part) const { return place_of(part, text_, name_); }
   std::size_t line(std::string_view part) const;
@@ -39,7 +41,8 @@ class Source : public std::enable_shared_from_this<Source> {
   std::string name_, text_;
   Origin origin_;
   const std::string* folder_;
-  SyntaxTree tree_;
+  std::vector<SyntaxTree> trees_;  // one for each part of the text
+  std::vector<Syntax> statements_;
   mutable std::vector<std::size_t> line_ends_;  // found on first use
 };
 

@@ -28,13 +28,37 @@ void execute_let(Session& session, const Syntax& let) {
     session.locals.emplace_back(std::move(name), std::move(binding));
     return;
   }
-  const Network& network = session.network();
-  if (network.find(name) || network.find_array(name) != nullptr || network.find_parameter(name)) {
+  if (session.model().has_name(name)) {
     session.fail(let[0], fmt::format("the model already has the name {}", name_source(name)));
   }
   const auto [entry, is_new] = session.names.constants.try_emplace(std::move(name));
   if (!is_new) require_first_definition(session, let[0], entry->second);
   entry->second = std::move(binding);
+}
+
+/// The local or the `let` that an assignment to this name changes, if any.
+Binding* assignable(Session& session, const std::string& name) {
+  if (Binding* const local = find_local(session, name)) return local;
+  const auto constant = session.names.constants.find(name);
+  return constant == session.names.constants.end() || session.network().find(name) ? nullptr
+                                                                                   : &constant->second;
+}
+
+/// `found = append(found, x)` grows the list where it is, so that a loop of them takes linear time.
+bool try_appending(Session& session, const std::string& name, const Syntax& value) {
+  if (!value.is_call_of("append") || value.count < 2 || value[1].kind != Kind::sequence) return false;
+  const Syntax& first = value[1][0];
+  if (first.kind != Kind::name || name_of(first) != name) return false;
+  Value list = evaluate(session, first);
+  if (list.as<List>() == nullptr) return false;
+  List items;
+  for (const Syntax& item : value[1].children().subspan(1)) items.push_back(evaluate(session, item));
+  if (Binding* const binding = assignable(session, name)) {
+    binding->value = std::move(list);
+    binding->model = session.model().identity;
+    session.at(value, [&] { append_items(binding->value, std::move(items)); });
+  }
+  return true;
 }
 
 /// `total = total + 1`, for a name that `let` made.
@@ -46,17 +70,12 @@ bool try_assignment(Session& session, const Syntax& whole) {
   const Syntax& target = is_part ? statement[0][0] : statement[0];
   if (target.kind != Kind::name) return false;
   const std::string name = name_of(target);
-  const auto find = [&]() -> Binding* {
-    if (Binding* const local = find_local(session, name)) return local;
-    const auto constant = session.names.constants.find(name);
-    return constant == session.names.constants.end() || session.network().find(name) ? nullptr
-                                                                                     : &constant->second;
-  };
-  if (find() == nullptr && session.network().find_parameter(name)) {
+  const bool is_known = assignable(session, name) != nullptr;
+  if (!is_known && session.network().find_parameter(name)) {
     session.fail(statement, fmt::format("{} is a param", target.text),
                  fmt::format("to give it other numbers, write: param {} = ...", target.text));
   }
-  if (find() == nullptr && (session.network().find(name) || session.network().find_array(name) != nullptr)) {
+  if (!is_known && session.model().has_name(name)) {
     session.fail(statement, "evidence belongs inside a question",
                  fmt::format("write: P(... | {})", statement.text));
   }
@@ -64,19 +83,18 @@ bool try_assignment(Session& session, const Syntax& whole) {
     session.fail(statement[0], "a part of a value cannot be changed",
                  "make a new list, with append or [... for i in ...]; to compare, write ==");
   }
-  if (find() == nullptr)
+  if (!is_known)
     session.fail(statement[0], fmt::format("there is no constant {}", statement[0].text),
                  fmt::format("write: let {}", statement.text));
+  if (!has_options && statement.count == 3 && try_appending(session, name, statement[2])) return true;
   // In `found = x > 3` the grammar sees one chain of comparisons.
-  const Syntax rest{Kind::comparison,
-                    statement.count - 2,
-                    &statement[2],
-                    {statement[2].text.data(), statement.text.data() + statement.text.size()}};
+  const Syntax rest{Kind::comparison, statement.count - 2, &statement[2],
+                    text_between(statement[2], statement)};
   std::vector<Syntax> parts{statement.count == 3 ? statement[2] : rest};
   if (has_options) parts.insert(parts.end(), whole.children().begin() + 1, whole.children().end());
   Value value =
       evaluate(session, has_options ? Syntax{Kind::phrase, whole.count, parts.data(), whole.text} : parts[0]);
-  if (Binding* const binding = find())
+  if (Binding* const binding = assignable(session, name))
     *binding = {std::move(value), session.model().identity, binding->defined_in};
   return true;
 }
@@ -87,7 +105,7 @@ void execute_definition(Session& session, const Syntax& definition) {
     session.fail(definition[0], fmt::format("{} is built in, and cannot be defined again", name));
   std::set<std::string> formals;
   for (const Syntax& formal : definition[1].children()) {
-    const Syntax& written = formal.kind == Kind::option ? formal[0] : formal;
+    const Syntax& written = formal_name(formal);
     if (!formals.insert(name_of(written)).second)
       session.fail(written, fmt::format("{} names two arguments", written.text));
   }

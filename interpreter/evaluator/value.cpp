@@ -11,15 +11,30 @@
 namespace bn {
 namespace {
 
-/// Every list in a Value is one of these, since make_list alone makes them.
-struct MeasuredList : List {
+struct ListMeasures {
   double items_within = 0;
   std::size_t depth = 1;
   bool mentions_model = false;
 };
 
+/// Every list in a Value is one of these, since make_list alone makes them.
+struct MeasuredList : List, ListMeasures {};
+
 const MeasuredList* measured(const Value& value) {
   return static_cast<const MeasuredList*>(value.as<List>());
+}
+
+/// The measures of a list once it has these items too. Throws past the limits.
+ListMeasures with_items(ListMeasures measures, const List& items) {
+  for (const Value& item : items) {
+    measures.items_within += items_within(item);
+    measures.mentions_model = measures.mentions_model || mentions_model(item);
+    if (const MeasuredList* const inner = measured(item))
+      measures.depth = std::max(measures.depth, inner->depth + 1);
+  }
+  require_list_size(measures.items_within);
+  if (measures.depth > max_nesting) fail("this list nests deeper than the limit of {} levels", max_nesting);
+  return measures;
 }
 
 Value nested_lists(std::span<const double> values, std::span<const std::size_t> shape) {
@@ -56,15 +71,19 @@ void require_list_size(double count) {
 }
 
 Value make_list(List items) {
-  MeasuredList list{std::move(items)};
-  for (const Value& item : list) {
-    list.items_within += items_within(item);
-    list.mentions_model = list.mentions_model || mentions_model(item);
-    if (const MeasuredList* const inner = measured(item)) list.depth = std::max(list.depth, inner->depth + 1);
-  }
-  require_list_size(list.items_within);
-  if (list.depth > max_nesting) fail("this list nests deeper than the limit of {} levels", max_nesting);
-  return {Value::Shared<List>(std::make_shared<const MeasuredList>(std::move(list)))};
+  const ListMeasures measures = with_items({}, items);
+  return {Value::Shared<List>(std::make_shared<MeasuredList>(MeasuredList{std::move(items), measures}))};
+}
+
+void append_items(Value& list, List items) {
+  const auto* const shared = std::get_if<Value::Shared<List>>(&list.data);
+  const bool is_sole_owner = shared != nullptr && shared->use_count() == 1;
+  Value grown = is_sole_owner ? Value{*shared} : make_list(items_of(list));
+  auto& all = const_cast<MeasuredList&>(*measured(grown));
+  const ListMeasures measures = with_items(all, items);
+  all.insert(all.end(), std::move_iterator(items.begin()), std::move_iterator(items.end()));
+  static_cast<ListMeasures&>(all) = measures;
+  list = std::move(grown);
 }
 
 Value make_list(std::span<const double> numbers) {
@@ -102,6 +121,13 @@ bool mentions_model(const Value& value) {
          value.as<Expression>() != nullptr;
 }
 
+bool is_sequence(const Value& value) { return value.as<List>() != nullptr || value.as<Range>() != nullptr; }
+
+void flatten(const Value& value, List& out) {
+  if (!is_sequence(value)) return out.push_back(value);
+  for (const Value& item : items_of(value)) flatten(item, out);
+}
+
 std::size_t item_count(const Value& value) {
   if (const auto* list = value.as<List>()) return list->size();
   if (const auto* range = value.as<Range>()) return range->size();
@@ -133,7 +159,7 @@ List items_of(const Value& value) {
   const std::size_t count = item_count(value);
   require_list_size(static_cast<double>(count));
   List items;
-  items.reserve(count + 1);
+  items.reserve(count);
   for (std::size_t i = 0; i < count; ++i) items.push_back(item_at(value, i));
   return items;
 }
@@ -165,7 +191,7 @@ Expression to_expression(const Value& value, const Network& network) {
   const auto* variables = value.as<Variables>();
   if (variables != nullptr && variables->shape.empty())
     return Expression::variable(network.variable(variables->nodes[0]));
-  if (variables == nullptr && value.as<List>() == nullptr && value.as<Range>() == nullptr) {
+  if (variables == nullptr && !is_sequence(value)) {
     return Expression::constant(to_number(value));
   }
   std::vector<Expression> items;

@@ -74,6 +74,10 @@ Value make_integer(const Integer& integer);
 Value make_text(std::string text);
 Value make_list(List items);
 Value make_list(std::span<const double> numbers);
+
+/// Adds items to a list, in place if no other value shares it. If it throws, the list is as it was.
+void append_items(Value& list, List items);
+
 Value make_variable(Node node);
 Value make_set(Nodes nodes);
 
@@ -89,11 +93,19 @@ std::string_view type_name(const Value& value);
 /// As the language would write it; numbers are rounded for reading.
 std::string value_text(const Value& value, const Network& network);
 
+/// The same, but a string goes without its quotes.
+std::string plain_text(const Value& value, const Network& network);
+
 /// The answer that shows a value which has none of its own.
 AnswerPtr answer_for(const Value& value, const Network& network);
 
 /// Whether it holds variables or params, and so belongs to one model.
 bool mentions_model(const Value& value);
+
+bool is_sequence(const Value& value);  ///< A list or a range.
+
+/// Appends the items of a sequence at any depth, or else the value itself.
+void flatten(const Value& value, List& out);
 
 /// The items of a list, a range, a set or an array's first axis. Each throws on any other value.
 std::size_t item_count(const Value& value);

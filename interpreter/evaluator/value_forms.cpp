@@ -113,9 +113,7 @@ struct ValueAnswer final : Answer {
 };
 
 std::string joined_names(NodeSpan nodes, const Network& network) {
-  std::vector<std::string> names = network.names(nodes);
-  for (std::string& name : names) name = name_source(name);
-  return join(names);
+  return join(names_source(network.names(nodes)));
 }
 
 }  // namespace
@@ -167,10 +165,14 @@ std::string value_text(const Value& value, const Network& network) {
   return std::string(type_name(value));
 }
 
+std::string plain_text(const Value& value, const Network& network) {
+  return value.as<Text>() != nullptr ? value.as<Text>()->text : value_text(value, network);
+}
+
 AnswerPtr answer_for(const Value& value, const Network& network) {
   auto answer = std::make_shared<ValueAnswer>();
   answer->value = detached(value, network);
-  answer->text = value.as<Text>() != nullptr ? value.as<Text>()->text : value_text(value, network);
+  answer->text = plain_text(value, network);
   const bool is_number = answer->value.as<double>() != nullptr || value.as<Integer>() != nullptr;
   answer->type = is_number                          ? "number"
                  : value.as<bool>() != nullptr      ? "truth"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "network/expression_term.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 
@@ -13,6 +14,36 @@ std::string_view method_name(Method method) {
   return names.at(static_cast<std::size_t>(method));
 }
 
+namespace {
+
+std::string membership_text(const Expression::Term& term, bool is_negated) {
+  std::vector<std::string> labels;
+  for (const State state : term.states) labels.push_back(state_source(term.variable.domain->labels()[state]));
+  const std::string name = name_source(term.variable.name);
+  return labels.size() == 1 ? fmt::format("{} {} {}", name, is_negated ? "!=" : "=", labels[0])
+                            : fmt::format("{} {} {{{}}}", name, is_negated ? "not in" : "in", join(labels));
+}
+
+/// As a question would have it: `G in {A, B}`, where the formula's source is `G == "A" or G == "B"`.
+std::string condition_text(const Expression& condition) {
+  using Kind = Expression::Term::Kind;
+  const Expression::Term& term = condition.term();
+  if (term.kind == Kind::membership) return membership_text(term, false);
+  const std::string_view operation = term.kind == Kind::cells ? term.operation->name : "";
+  if (operation == "not" && term.operands[0].term().kind == Kind::membership)
+    return membership_text(term.operands[0].term(), true);
+  if (operation != "and" && operation != "or" && operation != "not") return condition.source();
+  std::vector<std::string> parts;
+  for (const Expression& operand : term.operands) {
+    const bool is_looser = operand.term().kind == Kind::cells &&
+                           operand.term().operation->precedence < term.operation->precedence;
+    parts.push_back(is_looser ? "(" + condition_text(operand) + ")" : condition_text(operand));
+  }
+  return operation == "not" ? "not " + parts[0] : join(parts, fmt::format(" {} ", operation));
+}
+
+}  // namespace
+
 std::string event_text(const Network& network, const Event& event) {
   constexpr std::size_t most = 12;
   std::vector<std::string> parts;
@@ -22,7 +53,7 @@ std::string event_text(const Network& network, const Event& event) {
   if (event.values.size() > most) {
     parts.push_back("and " + counted(event.values.size() - most, "more value"));
   }
-  for (const Expression& condition : event.conditions) parts.push_back(condition.source());
+  for (const Expression& condition : event.conditions) parts.push_back(condition_text(condition));
   return join(parts);
 }
 

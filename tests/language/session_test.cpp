@@ -116,6 +116,13 @@ TEST_CASE("answers have their JSON forms", "[session]") {
   CHECK_THAT(bn.text("P(A)"), Contains("\\u001b") && !Contains("\x1b"));
 }
 
+TEST_CASE("an answer in a loop words its evidence as a question would", "[session]") {
+  const std::string question =
+      GENERATE("P(Letter | Grade != A)", "P(Letter | Grade in {A, B})",
+               "P(Letter | SAT = high and (Grade = A or Difficulty = easy) or Grade = C)");
+  CHECK_THAT(WithStudent().text("if true { " + question + " }"), Catch::StartsWith(question + "\n"));
+}
+
 TEST_CASE("a number computed from estimates says so", "[session]") {
   WithStudent bn;
   CHECK_THAT(bn.text("P(Grade = A) / P(Grade = B) with method = weighting"),

@@ -40,9 +40,8 @@ Drawing draw_query(const Call& question, SyntaxSpan asked) {
   const Marginals marginals =
       question.session.solver().marginals(query, without(all_nodes(query.network.size()), observed));
   Drawing drawing = draw_marginals(query, marginals, targets);
-  drawing.title = fmt::format(
-      "P({}{})", asked.empty() ? "*" : std::string_view(asked.front().text.begin(), asked.back().text.end()),
-      posed.text);
+  drawing.title =
+      fmt::format("P({}{})", asked.empty() ? "*" : text_between(asked.front(), asked.back()), posed.text);
   return drawing;
 }
 
@@ -67,7 +66,7 @@ std::optional<Drawing> drawing_of(Call& call) {
   if (!call.given.empty())
     call.fail_usage("what is given goes inside a question or a claim: draw P(* | A = 1)");
   if (is_single && subject.is_call_of("P")) {
-    const Call question = question_call(call, subject);
+    const Call question = call.inner(subject);
     return draw_query(question, question.arguments);
   }
   if (is_single && is_view) {

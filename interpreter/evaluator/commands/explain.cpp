@@ -37,9 +37,7 @@ Value explain(Call& call) {
   const Syntax& written = ungrouped(call.only_argument());
   if (!written.is_call_of("P") && !written.is_call_of("map"))
     call.fail_usage("explain needs a question with P or map");
-  const Call question(call.session, *find_builtin(written[0].text), written,
-                      written.count > 1 ? &written[1] : nullptr, {});
-  question.expect_arguments(1, SIZE_MAX);
+  const Call question = call.inner(written);
   const Posed posed = pose_query(question);
   if (posed.query.method == Method::quadrature || posed.query.method == Method::loopy) {
     fail("explain has no working for the method {}", method_name(posed.query.method));
@@ -63,8 +61,7 @@ constexpr std::array rows{Builtin{
     "explain map(X | EVIDENCE)",
     "Shows the working of a question.\n"
     "It gives what is pruned, each factor and each step of variable elimination, and the normalisation. For "
-    "a "
-    "full assignment it gives the product of the entries. `order` names the variables to sum out first. "
+    "a full assignment it gives the product of the entries. `order` names the variables to sum out first. "
     "With method = weighting or rejection it shows the first samples, and with gibbs how a variable is "
     "redrawn.",
     "explain P(Intelligence | Grade = C)", "", BN_QUERY_OPTIONS, explain}};

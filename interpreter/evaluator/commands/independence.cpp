@@ -104,8 +104,7 @@ constexpr Builtin table[] = {
     {"_|_", independence, "A _|_ B | C\nA _|_ B, C | D = 1\nP(A | B, C) == P(A | C)",
      "Whether the graph guarantees an independence, why, and whether the numbers have it.\n"
      "Its value is the graph's verdict. numeric = false leaves the numbers alone, and numeric = true tries "
-     "them "
-     "at any cost. limit is the most blocked paths to show. The signs ⊥, ⟂ and ⫫ work too.",
+     "them at any cost. limit is the most blocked paths to show. The signs ⊥, ⟂ and ⫫ work too.",
      "Difficulty _|_ Intelligence | Letter", "given", "numeric limit", claim},
     {"holds", independence, "holds(A _|_ B | C)", "Whether an independence is true of the model's numbers.",
      "holds(Difficulty _|_ Intelligence | Grade)", "given", "", holds},

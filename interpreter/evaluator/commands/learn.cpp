@@ -20,7 +20,7 @@ void read_edges(Session& session, const Syntax& written, std::vector<Edge>& edge
     for (const Syntax& item : written.children()) read_edges(session, item, edges);
   } else if (written.kind == Kind::edges) {
     for (std::size_t i = 1; i < written.count; i += 2) {
-      const bool is_forward = written[i].text == "->" || written[i].text == "→";
+      const bool is_forward = written[i].points_right();
       const Nodes heads = evaluate_variables(session, written[is_forward ? i + 1 : i - 1]);
       for (const Node from : evaluate_variables(session, written[is_forward ? i - 1 : i + 1])) {
         for (const Node to : heads) edges.push_back({from, to});

@@ -1,24 +1,24 @@
 #include "evaluator/builtin.hpp"
 #include "evaluator/commands/queries.hpp"
 #include "evaluator/parts.hpp"
+#include "support/spelling.hpp"
 
 namespace bn {
 namespace {
 
 Value length(Call& call) {
-  // An array's size is known without listing its variables, which matters inside a loop over it.
-  const Syntax& argument = call.only_argument();
-  if (argument.kind == Syntax::Kind::name && find_local(call.session, name_of(argument)) == nullptr) {
-    if (const Array* const array = call.network().find_array(name_of(argument)))
-      return {static_cast<double>(array->shape[0])};
-  }
-  return {static_cast<double>(item_count(evaluate(call.session, argument)))};
+  return {static_cast<double>(item_count(evaluate(call.session, call.only_argument())))};
 }
 
 Value mean(Call& call) {
   const Value list = evaluate(call.session, call.only_argument());
   const std::size_t count = item_count(list);
   if (count == 0) fail("an empty list has no mean");
+  if (mentions_model(list) && to_expression(list, call.network()).shape().size() == 1) {
+    // One sum, since a formula cannot be as deep as a long array.
+    const Value total = apply_operation("sum", {&list, 1}, call.network());
+    return apply_operation("/", std::array{total, Value{static_cast<double>(count)}}, call.network());
+  }
   std::array<Value, 2> operands{item_at(list, 0)};
   for (std::size_t i = 1; i <= count; ++i) {
     call.context().check();
@@ -30,10 +30,11 @@ Value mean(Call& call) {
 
 Value append(Call& call) {
   call.expect_arguments(2, SIZE_MAX);
-  const Value list = evaluate(call.session, call.arguments[0]);
-  List items = items_of(list);
+  Value list = evaluate(call.session, call.arguments[0]);
+  List items;
   for (const Syntax& argument : call.arguments.subspan(1)) items.push_back(evaluate(call.session, argument));
-  return make_list(std::move(items));
+  append_items(list, std::move(items));
+  return list;
 }
 
 Value flat(Call& call) {
@@ -43,7 +44,7 @@ Value flat(Call& call) {
 
 Value states(Call& call) {
   const Variable& variable = call.network().variable(evaluate_variable(call.session, call.only_argument()));
-  if (!variable.domain->is_discrete()) fail("{} has no states", variable.name);
+  if (!variable.domain->is_discrete()) fail("{} has no states", name_source(variable.name));
   List values;
   for (std::size_t state = 0; state < variable.domain->size(); ++state)
     values.push_back(state_value(*variable.domain, static_cast<State>(state)));

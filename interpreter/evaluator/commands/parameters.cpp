@@ -35,8 +35,7 @@ Value count(Call& call) {
 constexpr Builtin table[] = {
     {"params", Builtin::Topic::graph, "params()",
      "The model's free parameters, by variable and against the full joint table.\nA discrete variable with "
-     "no "
-     "conditional counts as a table, and one with no states as binary.",
+     "no conditional counts as a table, and one with no states as binary.",
      "params()", "", "", count},
     {"joint_params", Builtin::Topic::graph, "joint_params()", "The free parameters of the full joint table.",
      "joint_params()", "", "", count},

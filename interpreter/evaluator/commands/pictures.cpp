@@ -10,12 +10,6 @@
 
 namespace bn {
 
-Call question_call(const Call& call, const Syntax& question) {
-  if (question.count < 2)
-    call.session.fail(question, "this question needs a variable", "write: P(X | Y = 1)");
-  return {call.session, *find_builtin(question[0].text), question, &question[1], {}};
-}
-
 std::string picture_path(const Call& call, const Syntax& path,
                          std::initializer_list<std::string> extensions) {
   std::string target = call.output_path(path);

@@ -25,9 +25,6 @@ void add_point(Plot& plot, const std::string& series, double x, double y);
 /// Says in the caption that an answer is approximate.
 void note_method(Plot& plot, Method method);
 
-/// The `P(...)` or `E(...)` inside a command, with the command's options.
-Call question_call(const Call& call, const Syntax& question);
-
 /// A path that may be written, with one of the extensions.
 std::string picture_path(const Call& call, const Syntax& path, std::initializer_list<std::string> extensions);
 

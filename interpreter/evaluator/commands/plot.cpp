@@ -14,8 +14,6 @@ using Kind = Syntax::Kind;
 
 constexpr std::size_t default_points = 101;
 
-bool is_sequence(const Value& value) { return value.as<List>() != nullptr || value.as<Range>() != nullptr; }
-
 std::vector<double> numbers_of(Plot& plot, const Value& list) {
   if (!is_sequence(list)) fail("expected a list of numbers, but this is {}", type_name(list));
   if (item_count(list) > max_plot_points)
@@ -31,10 +29,7 @@ std::vector<double> numbers_of(Plot& plot, const Value& list) {
 
 std::vector<std::string> labels_of(const Call& call, const Value& list) {
   std::vector<std::string> labels;
-  for (std::size_t i = 0; i < item_count(list); ++i) {
-    const Value item = item_at(list, i);
-    labels.push_back(item.as<Text>() != nullptr ? item.as<Text>()->text : value_text(item, call.network()));
-  }
+  for (const Value& item : items_of(list)) labels.push_back(plain_text(item, call.network()));
   return labels;
 }
 
@@ -143,8 +138,7 @@ Plot plot_questions(const Call& call) {
   Plot all;
   const bool is_alone = call.arguments.size() == 1;
   for (const Syntax& question : call.arguments) {
-    Plot plot =
-        call.session.at(question, [&] { return plot_distribution(question_call(call, question), is_alone); });
+    Plot plot = call.session.at(question, [&] { return plot_distribution(call.inner(question), is_alone); });
     if (is_alone) return plot;
     for (Plot::Series& series : plot.series)
       series.name = fmt::format("{}{}{}", question.text, series.name.empty() ? "" : ": ", series.name);

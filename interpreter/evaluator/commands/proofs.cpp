@@ -124,8 +124,7 @@ constexpr Builtin table[] = {
      "counterexample Difficulty _|_ Intelligence | Letter", "given to", "overwrite", counterexample},
     {"derive", independence, "derive CLAIM from { CLAIM; CLAIM }",
      "Proves a claim from others, or refutes it with a small distribution.\nIt needs no graph. The rules are "
-     "symmetry, "
-     "decomposition, weak union and contraction; positive = true adds intersection.",
+     "symmetry, decomposition, weak union and contraction; positive = true adds intersection.",
      "derive A _|_ C | B from { A _|_ B, C }", "given from", "positive", derive_claim},
 };
 

@@ -5,7 +5,9 @@
 
 #include "answers/probabilities.hpp"
 #include "evaluator/events.hpp"
+#include "graph/node_sets.hpp"
 #include "inference/information.hpp"
+#include "network/expression_term.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 
@@ -17,8 +19,7 @@ constexpr double max_settings = 100'000;
 
 std::string question_text(const Call& call, const Posed& posed, std::string subject = {}) {
   if (subject.empty() || !call.session.position.in_block) {
-    subject.assign(call.arguments.front().text.data(),
-                   call.arguments.back().text.data() + call.arguments.back().text.size());
+    subject = text_between(call.arguments.front(), call.arguments.back());
   }
   std::string text = fmt::format("{}({}{})", call.builtin.name, subject, posed.text);
   std::ranges::replace(text, '\n', ' ');
@@ -129,8 +130,7 @@ Value distribution(Call& call, Posed& posed, NodeSpan targets) {
   require_discrete(call, targets, "part of a joint table",
                    "ask for it alone, for P(* | ...), or for a moment such as E(X * Y)");
   require_discrete(call, posed.variables, "given without a value", "give it one, as in: X = 0.5");
-  Nodes all = posed.variables;
-  all.insert(all.end(), targets.begin(), targets.end());
+  const Nodes all = joined(posed.variables, targets);
   require_distinct(call, all);
   auto answer = std::make_shared<DistributionAnswer>();
   answer->question =
@@ -179,28 +179,62 @@ Value probability(Call& call) {
                        ask());
 }
 
+Moments moments_of(const Marginal& marginal, const Domain& domain) {
+  if (!domain.is_discrete()) return {marginal.mean, marginal.sd * marginal.sd};
+  Moments moments;
+  for (std::size_t i = 0; i < marginal.p.size(); ++i) moments.mean += marginal.p[i] * domain.numbers()[i];
+  for (std::size_t i = 0; i < marginal.p.size(); ++i)
+    moments.variance += marginal.p[i] * std::pow(domain.numbers()[i] - moments.mean, 2);
+  return moments;
+}
+
+/// The moments of each item of a vector. Where they are variables, exact inference gives all in one pass.
+std::vector<Moments> moments_of_items(Solver& solver, const Query& query, const Expression& vector) {
+  const std::size_t count = vector.shape()[0];
+  Nodes nodes;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Expression item = vector.item(i);
+    if (item.term().kind == Expression::Term::Kind::variable) nodes.push_back(item.term().variable.node);
+  }
+  std::vector<Moments> moments;
+  if (count > 1 && sorted_set(nodes).size() == count && query.method <= Method::exact) {
+    Query exact = query;
+    exact.method = Method::exact;
+    try {
+      for (const Marginal& marginal : solver.marginals(exact, nodes).variables)
+        moments.push_back(moments_of(marginal, query.network.domain(marginal.node)));
+    } catch (const Unsuitable&) {
+      // Each item alone may still be exact.
+    }
+  }
+  for (std::size_t i = moments.size(); i < count; ++i)
+    moments.push_back(solver.moments(query, vector.item(i)));
+  return moments;
+}
+
 Value moment(Call& call) {
   const Expression formula = evaluate_expression(call.session, call.only_argument());
   Posed posed = pose_query(call);
   const bool is_mean = call.builtin.name == "E";
-  const auto ask = [&](const Expression& scalar) {
-    const Moments found = call.session.solver().moments(posed.query, scalar);
+  Solver& solver = call.session.solver();
+  const auto chosen = [&](const Moments& found) {
     return Estimate{is_mean ? found.mean : found.variance, is_mean ? found.mean_error : found.variance_error,
                     false, found.how};
   };
+  const auto ask = [&] { return chosen(solver.moments(posed.query, formula)); };
   if (formula.shape().size() == 1 && posed.variables.empty()) {
     List items;
-    for (std::size_t i = 0; i < formula.shape()[0]; ++i)
-      items.push_back(make_estimate("", ask(formula.item(i))));
+    for (const Moments& found : moments_of_items(solver, posed.query, formula))
+      items.push_back(make_estimate("", chosen(found)));
     Value list = make_list(items);
     for (const Value& item : items) list.method = std::max(list.method, item.method);
     return list;
   }
   if (!formula.shape().empty())
     call.session.fail(call.arguments[0], "expected one number here, not an array of them");
-  if (posed.variables.empty()) return make_estimate(question_text(call, posed), ask(formula));
+  if (posed.variables.empty()) return make_estimate(question_text(call, posed), ask());
   return by_setting(call, posed, {is_mean ? "mean" : "variance"},
-                    [&](std::vector<double>&) { return ask(formula); });
+                    [&](std::vector<double>&) { return ask(); });
 }
 
 Value entropy_of(Call& call) {

@@ -111,8 +111,7 @@ Value quiz(Call& call) {
 constexpr Builtin table[] = {
     {"quiz", Builtin::Topic::independence, "quiz\nquiz 20 with nodes = 7",
      "Asks independence questions in the REPL, and explains each answer.\nThey are on the model's graph; on "
-     "a random "
-     "one where the model has no edges, or where `nodes` gives a size.",
+     "a random one where the model has no edges, or where `nodes` gives a size.",
      "", "", "nodes seed", quiz},
 };
 

@@ -55,8 +55,7 @@ Value quit(Call& call) {
 Value print(Call& call) {
   std::vector<std::string> parts;
   for (const Syntax& argument : call.arguments) {
-    const Value value = evaluate(call.session, argument);
-    parts.push_back(value.as<Text>() != nullptr ? value.as<Text>()->text : value_text(value, call.network()));
+    parts.push_back(plain_text(evaluate(call.session, argument), call.network()));
   }
   call.session.say(*make_message("text", join(parts, " ") + "\n"));
   return {};

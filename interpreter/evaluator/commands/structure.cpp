@@ -75,8 +75,7 @@ constexpr std::array table{
         "bootstrap = 100 gives each edge's strength. effort = 10 searches ten times as long.",
         "sample 2000 to \"train.csv\" with seed = 1\nreset\nlearn \"train.csv\" with max_parents = 2", "",
         "method score forbid tiers max_parents bootstrap class alpha effort columns seed smoothing bdeu l2 "
-        "rows "
-        "encoding decimal",
+        "rows encoding decimal",
         run_learn},
     Builtin{"test", Builtin::Topic::data, "test A _|_ B | C on \"data.csv\"\ntest graph on \"data.csv\"",
             "Tests an independence claim, or all of the graph's, on a CSV file.\n"
