@@ -4,10 +4,20 @@
 
 namespace bn {
 
+std::optional<std::uint32_t> CellCache::find_long(std::string_view cell) const {
+  if (cell.size() <= longest || long_cells_.empty()) return {};
+  const auto found = long_cells_.find(cell);
+  return found == long_cells_.end() ? std::nullopt : std::optional(found->second);
+}
+
 void CellCache::remember(std::string_view cell, std::uint32_t code) {
   constexpr std::size_t most_slots = 2048;
   constexpr std::size_t tries_for_each_size = 3;
-  if (cell.size() > longest) return;
+  constexpr std::size_t most_long_cells = 256, longest_kept = 256;
+  if (cell.size() > longest) {
+    if (long_cells_.size() < most_long_cells && cell.size() <= longest_kept) long_cells_.emplace(cell, code);
+    return;
+  }
   Slot key = key_of(cell.data(), cell.size());
   key.code = code;
 

@@ -5,12 +5,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <optional>
+#include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
+
+#include "support/text.hpp"
 
 namespace bn {
 
-/// Remembers the code of each short cell by its bytes as written, so that quotes, spaces, letter case and
+/// Remembers the code of each cell by its bytes as written, so that quotes, spaces, letter case and
 /// accents are dealt with once for each spelling. It may forget. Cells must be followed by Records::padding.
 class CellCache {
  public:
@@ -27,7 +32,7 @@ class CellCache {
     std::uint64_t multiplier;
     int shift;
 
-    /// The cell's slot, or null.
+    /// The cell's slot, or null. A cell of more than `longest` bytes has none.
     const Slot* find(const char* cell, std::size_t size) const {
       if (size > longest) return nullptr;
       const Slot key = key_of(cell, size);
@@ -39,6 +44,10 @@ class CellCache {
   };
 
   View view() const { return {slots_.data(), multiplier_, 64 - std::countr_zero(slots_.size())}; }
+
+  /// The slower look-up for cells that are too long for a slot.
+  std::optional<std::uint32_t> find_long(std::string_view cell) const;
+
   void remember(std::string_view cell, std::uint32_t code);
 
  private:
@@ -56,6 +65,7 @@ class CellCache {
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(4);
+  std::unordered_map<std::string, std::uint32_t, TextHash, std::equal_to<>> long_cells_;
   std::uint64_t multiplier_ = 0x9E3779B97F4A7C15;
   std::size_t collisions_ = 0;
 };

@@ -37,6 +37,7 @@ struct Tally {
   std::vector<std::size_t> cells_by_code = std::vector<std::size_t>(kinds);
 
   std::uint32_t take(std::string_view cell, bool decimal_comma) {
+    if (const auto code = cache.find_long(cell)) return *code;
     if (labels[number].are_too_many() && number_in(cell, decimal_comma)) return number;
     const std::string spaced = cell_text(cell);
     const std::string_view text = without_spaces(spaced);
@@ -50,7 +51,8 @@ struct Tally {
       code = word_codes.emplace(text, kinds + word_codes.size()).first->second;
       cells_by_code.resize(kinds + word_codes.size());
     }
-    cache.remember(cell, code);
+    if (kind == word || cell.size() <= CellCache::longest)
+      cache.remember(cell, code);  // long numbers seldom recur
     return code;
   }
 

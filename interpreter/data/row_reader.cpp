@@ -64,6 +64,10 @@ void decode_states(const CsvFile& file, const Records& records, Rows rows, const
                : cached_states(records, rows.subspan(row), column.index, cache.by_text.view(), out + row);
     if (row == rows.size()) return;
     const std::string_view cell = records.cell(rows[row], column.index);
+    if (const auto code = cache.by_text.find_long(cell)) {
+      out[row] = static_cast<State>(*code);
+      continue;
+    }
     out[row] = read_cell(file, records, cell, [&](std::string_view text) {
       return state_in(text, column.variable, file.options().decimal_comma);
     });

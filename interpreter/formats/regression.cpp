@@ -1,11 +1,10 @@
 #include "formats/regression.hpp"
-#include "network/conditionals/tabulation.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "formats/exporting.hpp"
 #include "network/batch.hpp"
+#include "network/conditionals/tabulation.hpp"
 #include "network/distributions.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"

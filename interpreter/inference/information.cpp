@@ -19,6 +19,9 @@ namespace {
 /// Exact inference only adds and multiplies positive numbers, so each cell is right to far better than this.
 constexpr double relative_tolerance = 1e-10;
 constexpr double cells_worth_splitting = 1 << 16;
+
+/// Each term of a chain is a question of its own, so the time goes with the terms times the model's size.
+constexpr std::size_t most_chain_work = std::size_t{5000} * 5000;
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 bool has_real(const Query& query, NodeSpan nodes) {
@@ -180,6 +183,7 @@ struct Link {
 /// it. Empty unless those tables are smaller than the joint, and fit in memory.
 std::vector<Link> chain_of(const Query& query, NodeSpan own, NodeSpan given) {
   const Dag& graph = query.network.graph();
+  if (own.size() * graph.size() > most_chain_work) return {};
   const Nodes in_conditions = evidence_nodes({{{}, query.evidence.conditions}});
   Query with_earlier = query;
   std::vector<bool> is_earlier(graph.size());

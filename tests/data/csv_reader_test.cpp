@@ -186,6 +186,12 @@ TEST_CASE("cells of one byte are read like any others", "[csv]") {
          expected + "true ?; " + expected + expected + "true 1"));
 }
 
+TEST_CASE("long labels that start alike stay apart", "[csv]") {
+  const std::string agree = "Neither agree nor", disagree = "Neither agree not";
+  const std::string text = "Q\n" + repeated(agree + "\n\"" + disagree + "\"\n", 3) + agree;
+  CHECK(read(text, {}) == repeated(agree + "; " + disagree + "; ", 3) + agree);
+}
+
 TEST_CASE("types are inferred from the cells", "[csv]") {
   const testing::ScratchFolder folder;
   const std::string rows = "0,3,TRUE,b,2,0.5\n0,1,false,a,more,1\n0,2,true,?,10,1.5\n";

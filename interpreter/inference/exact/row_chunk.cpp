@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "network/batch_rows.hpp"
+#include "network/conditionals/table.hpp"
 
 namespace bn::exact {
 namespace {
@@ -198,20 +199,16 @@ class Chunk {
   }
 
   void add_stored(Node node, Gathered& gathered) {
-    cells_.assign(count_, 0);
-    const auto extend = [&, cells = cells_.data(), count = count_](Node member) {
-      const auto size = static_cast<std::uint32_t>(network_.domain(member).size());
-      const State* const states = rows_.states(member).data();
-      for (std::size_t row = 0; row < count; ++row) cells[row] = cells[row] * size + states[row];
-    };
-    std::ranges::for_each(network_.graph().parents(node), extend);
-    extend(node);
+    const std::vector<std::uint32_t> settings = setting_numbers(network_.conditional(node)->family(), rows_);
+    const State* const states = rows_.states(node).data();
+    const std::size_t width = network_.domain(node).size();
     const double* const table = network_.conditional(node)->stored_table().data();
     double* const counts = job_.is_wanted[node] ? &gathered.counts[work_.count_starts[node]] : nullptr;
     for (std::size_t row = 0; row < count_; ++row) {
       if (is_planned_[row]) continue;
-      multiply(row, table[cells_[row]]);
-      if (counts != nullptr) counts[cells_[row]] += rows_.weights[row];
+      const std::size_t cell = settings[row] * width + states[row];
+      multiply(row, table[cell]);
+      if (counts != nullptr) counts[cell] += rows_.weights[row];
     }
   }
 
@@ -295,7 +292,6 @@ class Chunk {
   std::vector<Tabulation> tabulations_;                  // by node
   std::vector<std::vector<double>> completion_weights_;  // by node
   std::vector<std::uint8_t> is_planned_;
-  std::vector<std::uint32_t> cells_;
   std::vector<double> products_;
 };
 
