@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "data/csv_cell.hpp"
 #include "support/kernel.hpp"
@@ -90,6 +91,19 @@ BN_KERNEL bool alternates(const char* bytes, std::size_t size, Dialect dialect) 
   return true;
 }
 
+/// Each bit becomes the parity of those up to it.
+std::uint64_t running_parity(std::uint64_t bits) {
+#pragma GCC unroll 6
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+/// Moves the bits of one block after another on by one byte.
+struct Delay {
+  std::uint64_t carry = 0;
+  std::uint64_t operator()(std::uint64_t bits) { return bits << 1 | std::exchange(carry, bits >> 63); }
+};
+
 bool is_padding(char byte, Dialect dialect) {
   return (byte == ' ' || byte == '\t' || byte == '\r') && byte != dialect.separator &&
          byte != dialect.line_end;
@@ -111,12 +125,40 @@ char* Records::extend(std::size_t bytes) {
   return bytes_.data() + size_ - bytes;
 }
 
+// R quotes every label. While quotes only stand at the very ends of cells or in pairs, their parity tells
+// what is inside them, a block at a time. Returns the start of a cell near where that stops.
+std::size_t Records::pass_regular_quotes(Dialect dialect) {
+  Delay before_opening{1}, after_closing, after_return;
+  std::uint64_t starts_inside = 0;
+  std::size_t passed = 0;
+  for (std::size_t base = 0; base + block <= size_; base += block) {
+    const char* const bytes = bytes_.data() + base;
+    const std::uint64_t quotes = matches(bytes, '"'), returns = matches(bytes, '\r');
+    const std::uint64_t ends = matches(bytes, dialect.separator) | matches(bytes, dialect.line_end);
+    const std::uint64_t inside = running_parity(quotes) ^ starts_inside;
+    const std::uint64_t opening = quotes & inside, closing = quotes & ~inside, next = after_closing(closing);
+    const std::uint64_t irregular = (opening & ~before_opening(ends | closing)) |
+                                    (next & ~(ends | quotes | returns)) |
+                                    (after_return(next & returns & ~ends) & ~ends);
+    if (irregular != 0) break;
+    for (std::uint64_t rest = ends & inside; rest != 0; rest &= rest - 1) {
+      quoted_.push_back(static_cast<std::uint32_t>(base + std::countr_zero(rest)));
+    }
+    if ((ends & ~inside) != 0) passed = base + std::bit_width(ends & ~inside);
+    starts_inside = 0 - (inside >> 63);
+  }
+  quoted_.erase(std::ranges::lower_bound(quoted_, passed), quoted_.end());
+  return passed;
+}
+
 Records::Border Records::find_border(Dialect dialect) {
   const std::string_view all = text();
   Border border;
   quoted_.clear();
   std::size_t end = size_;
-  for (std::size_t open = all.find('"'); open < size_;) {
+  std::size_t open = all.find('"');
+  if (open < size_) open = all.find('"', pass_regular_quotes(dialect));
+  while (open < size_) {
     std::size_t at = open + 1;
     if (opens_cell(all, open, dialect)) {
       for (; at < size_; ++at) {

@@ -66,6 +66,7 @@ class Records {
   std::vector<Row> rows;
 
  private:
+  std::size_t pass_regular_quotes(Dialect dialect);
   bool split_as_grid(Dialect dialect);
 
   std::string bytes_;

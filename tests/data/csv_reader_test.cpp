@@ -177,6 +177,21 @@ TEST_CASE("quoted line breaks survive every chunk border", "[csv]") {
   CHECK((data.lines == lines));
 }
 
+TEST_CASE("a stray quote or space means the same at every offset among quoted cells", "[csv]") {
+  const std::string line_end = GENERATE("\n", "\r\n", "\r");
+  const std::string regular = repeated(R"("a,""b""","1")" + line_end, 10), ones = repeated("1; ", 10);
+  for (std::size_t shift = 0; shift < 70; ++shift) {
+    const auto around = [&](const std::string& row) {
+      return read("id,Age" + line_end + std::string(shift, 'x') + ",1" + line_end + regular + row + line_end +
+                  regular + ",2");
+    };
+    const std::string expected = "1; " + ones + "7; " + ones + "2";
+    REQUIRE(around(R"(5" disk,7)") == expected);
+    REQUIRE(around(R"( "a,b" ,"7" )") == expected);
+    REQUIRE_THAT(around(R"("a"b,7)"), Catch::Contains("text follows"));
+  }
+}
+
 TEST_CASE("cells of one byte are read like any others", "[csv]") {
   CHECK(read("Smoker,X3\n1,0\n?,1\n0, \n") == "true 0; ? 1; false ?");
   CHECK_THAT(read("Smoker,X3\n1,0\n1\n0,0,1\n"), Catch::StartsWith("3:1 this row has 1 cell"));
