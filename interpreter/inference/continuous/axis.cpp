@@ -46,6 +46,12 @@ Axis::Axis(const Landmarks& landmarks, bool is_count, bool has_pole)
   start_ = {std::max(limit_[0], -first_reach), std::min(limit_[1], first_reach)};
 }
 
+void Axis::focus(Range range) {
+  range = {std::max(range[0], limit_[0]), std::min(range[1], limit_[1])};
+  is_focused_ = !is_count() && range[0] < range[1];
+  if (is_focused_) start_ = range;
+}
+
 double Axis::linked(double x) const {
   if (link_ == Link::identity) return x;
   return std::log(x - low_) - (link_ == Link::logit ? std::log(high_ - x) : 0);

@@ -15,6 +15,12 @@ class Axis {
   /// Over a count, x is t. `has_pole` says that the density is infinite at an end.
   Axis(const Landmarks& landmarks, bool is_count, bool has_pole);
 
+  /// A range of t. Side 0 is the lower, and side 1 the upper.
+  using Range = std::array<double, 2>;
+  /// Starts from the range in which an earlier search found the mass. It does not apply to a count.
+  void focus(Range range);
+  bool is_focused() const { return is_focused_; }
+
   struct Point {
     double x;
     double log_slope;  ///< Of dx/dt.
@@ -23,7 +29,7 @@ class Axis {
 
   bool is_count() const { return link_ == Link::count; }
 
-  /// Where to look first, and how far t can go. Side 0 is the lower, and side 1 the upper.
+  /// Where to look first, and how far t can go.
   double start(int side) const { return start_[side]; }
   double limit(int side) const { return limit_[side]; }
 
@@ -41,7 +47,8 @@ class Axis {
   Link link_;
   double low_, high_;
   double centre_ = 0, scale_ = 1;  // linked(x) = centre + scale * sinh(t)
-  std::array<double, 2> start_{}, limit_{};
+  Range start_{}, limit_{};
+  bool is_focused_ = false;
 };
 
 }  // namespace bn

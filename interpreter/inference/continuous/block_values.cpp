@@ -17,6 +17,11 @@ namespace {
 /// Arithmetic steps over all settings of one block's switches: a few seconds.
 constexpr double max_mixture_operations = 4e9;
 
+/// A window's mass does not shrink with its width.
+class NoDensity : public Unsuitable {
+  using Unsuitable::Unsuitable;
+};
+
 /// The number of settings, if there are few enough to go through.
 std::size_t affordable_settings(const Query& query, const Block& block, double operations,
                                 std::size_t watched) {
@@ -66,7 +71,7 @@ BlockValues in_closed_form(const Query& query, const Batch& observed, const Bloc
   require_closed_form(query.network, block, watched);
   const GaussianBlock gaussian(query.network, block, query.context);
   std::optional<Expression> bounds;
-  if (!gaussian.inequalities().empty()) bounds = Expression::apply("and", gaussian.inequalities());
+  if (!gaussian.inequalities().empty()) bounds = conjunction(gaussian.inequalities());
   if (bounds && !watched.empty()) {
     throw Unsuitable(
         fmt::format("given {}, the posterior is not Gaussian", gaussian.inequalities()[0].source()));
@@ -125,8 +130,12 @@ std::optional<Node> find_fixed_observation(const Network& network, const Block& 
   return std::nullopt;
 }
 
-/// The block with an observed variable hidden, but known to lie in a range.
-Block with_window(const Network& network, Block block, Node node, double low, double high) {
+/// How far a window reaches on each side of a value.
+double reach_of(double value, double share) { return share * (value != 0 ? std::abs(value) : 1); }
+
+/// The block with an observed variable hidden, but known to lie in a window round its value.
+Block with_window(const Network& network, Block block, Node node, double centre, double share) {
+  const double low = centre - reach_of(centre, share), high = centre + reach_of(centre, share);
   block.hidden.push_back(node);
   std::erase(block.given, node);
   const Expression value = Expression::variable(network.variable(node));
@@ -143,8 +152,8 @@ std::size_t count_dimensions(const Query& query, const Block& block, const Block
   return QuadratureBlock(query.network, part, wishes.watched, wishes.quadrature, query.context).dimensions();
 }
 
-BlockValues by_quadrature(const Query& query, const Batch& observed, const Block& block,
-                          const BlockWishes& wishes) {
+BlockValues integrate_settings(const Query& query, const Batch& observed, const Block& block,
+                               const BlockWishes& wishes) {
   const std::size_t watched = wishes.watched.size();
   if (wishes.maximises) {
     throw Unsuitable(
@@ -170,6 +179,35 @@ BlockValues by_quadrature(const Query& query, const Batch& observed, const Block
     std::ranges::copy(result.watched, values.watched.data() + setting * watched);
   });
   return values;
+}
+
+/// A point mass is what stays in a window as it narrows, here to the rounding that Exactly allows. Settings
+/// that have only a density there are left with next to nothing, as they should be.
+std::optional<BlockValues> find_point_mass(const Query& query, const Batch& observed, const Block& block,
+                                           const BlockWishes& wishes) {
+  const Node fixed = *find_fixed_observation(query.network, block);
+  const auto window = [&](double share) {
+    return with_window(query.network, block, fixed, observed.value(fixed, 0), share);
+  };
+  const BlockValues wider = integrate_settings(query, observed, window(1e-10), wishes);
+  BlockValues values = integrate_settings(query, observed, window(1e-12), wishes);
+  for (std::size_t setting = 0; setting < values.log_mass.size(); ++setting) {
+    if (values.log_mass[setting] == -infinity) continue;
+    const double change = std::abs(std::expm1(values.log_mass[setting] - wider.log_mass[setting]));
+    values.error[setting] += change;
+    if (change < 1e-3) values.at_point_mass = window(1e-12);
+  }
+  return values.at_point_mass ? std::optional(std::move(values)) : std::nullopt;
+}
+
+BlockValues by_quadrature(const Query& query, const Batch& observed, const Block& block,
+                          const BlockWishes& wishes) {
+  try {
+    return integrate_settings(query, observed, block, wishes);
+  } catch (const NoDensity&) {
+    if (auto values = find_point_mass(query, observed, block, wishes)) return *std::move(values);
+    throw;
+  }
 }
 
 }  // namespace
@@ -205,19 +243,18 @@ QuadratureBlock::Result integrate_setting(const Query& query, const Batch& obser
   QuadratureBlock::Result result;
   double change = infinity;
   for (const double share : {1e-4, 1e-6, 1e-8}) {
-    const double reach = share * (value != 0 ? std::abs(value) : 1);
+    const double reach = reach_of(value, share);
     const double before = result.total.log_value;
-    result =
-        integrate(query.network, with_window(query.network, block, *fixed, value - reach, value + reach));
+    result = integrate(query.network, with_window(query.network, block, *fixed, value, share));
     if (result.total.log_value == -infinity) return result;
     result.total.log_value -= std::log((value + reach) - (value - reach));
     if (share < 1e-4) change = std::abs(std::expm1(before - result.total.log_value));
     if (change < 100 * wishes.quadrature.tolerance) break;
   }
   if (change > 0.5 && wishes.quadrature.needs_small_tails) {
-    throw Unsuitable(fmt::format("{} has a point mass, a pole or an edge at that value",
-                                 names_text(query.network, {&*fixed, 1})),
-                     "ask about a range of values");
+    throw NoDensity(fmt::format("the density of {} has a pole or an edge at that value",
+                                names_text(query.network, {&*fixed, 1})),
+                    "ask about a range of values");
   }
   result.total.error += change;
   return result;

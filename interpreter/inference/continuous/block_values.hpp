@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct BlockValues {
   std::vector<double> error;    ///< As shares of the masses. Empty where the block is Gaussian.
   std::vector<Spread> watched;  ///< [setting * quantities + quantity]. If maximised, the means are the peak.
   bool is_numerical = false;
+  /// Where an observed function has a point mass at its value: the block with a condition in its place.
+  std::optional<Block> at_point_mass;
   std::size_t certainties = 0;  ///< As in GaussianPosterior.
   std::size_t densities = 0;    ///< Observed real values and equalities, which are weighed by their density.
 };

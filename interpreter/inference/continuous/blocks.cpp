@@ -104,8 +104,7 @@ Node add_internal_variable(Network& network) {
 std::string names_text(const Network& network, NodeSpan nodes) {
   std::vector<std::string> names = network.names(nodes);
   std::erase_if(names, [](const std::string& name) { return name.starts_with('\n'); });
-  for (std::string& name : names) name = name_source(name);
-  return listed(names, "and", 4);
+  return listed(names_source(std::move(names)), "and", 4);
 }
 
 }  // namespace bn

@@ -85,6 +85,10 @@ bool is_logical(const Expression& condition) {
   return operation == "and" || operation == "or" || operation == "not";
 }
 
+Expression conjunction(const std::vector<Expression>& conditions) {
+  return conditions.size() == 1 ? conditions[0] : Expression::apply("and", conditions);
+}
+
 std::optional<Expression> linear_equation(const Expression& condition, NodeSpan real) {
   if (operation_of(condition.term()) != "==") return std::nullopt;
   const Expression gap = difference(condition.term());

@@ -16,6 +16,9 @@ int polynomial_degree(const Expression& expression, NodeSpan real);
 /// Whether its outermost operator is `and`, `or` or `not`.
 bool is_logical(const Expression& condition);
 
+/// That all of them hold. There must be at least one.
+Expression conjunction(const std::vector<Expression>& conditions);
+
 /// Where the condition says that two linear functions of `real` are equal, their difference.
 std::optional<Expression> linear_equation(const Expression& condition, NodeSpan real);
 

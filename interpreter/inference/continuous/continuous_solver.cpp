@@ -223,7 +223,7 @@ class ContinuousSolver final : public Solver {
     const auto density = [&](double x) { return probability(query, {{{target, x}}}); };
     const double x = find_mode(
         posterior.marginal(), std::bind_front(&RealPosterior::cumulative, &posterior),
-        [&](double trial) { return density(trial).value; }, posterior.is_count());
+        [&](double trial) { return density(trial).value; }, posterior.is_count(), query.context);
     Assignment best{{{target, x}}, density(x)};
     best.p.how.method = Method::quadrature;
     return best;

@@ -15,11 +15,23 @@ namespace {
 
 constexpr double most_bins = 120;
 
+/// Edges this far apart are always worked out. Those between are too, unless a cubic foresaw their neighbours
+/// this closely; it then errs sixteen times less on them.
+constexpr std::size_t first_stride = 8;
+constexpr double foreseen = 3e-4;
+
 /// Tolerances bound an error generously; a smooth integral comes out about three digits better.
 constexpr double fine_tolerance = 1e-6, coarse_tolerance = 1e-4;
 
 /// The curve leaves out this much of each tail.
 constexpr double tail_share = 0.001;
+
+/// A distribution function is nearly a line on this scale, so a search needs few steps.
+double straightened(double level) {
+  constexpr double least = 1e-5;
+  const double inside = std::clamp(level, 0.0, 1.0);
+  return std::log((inside + least) / (1 - inside + least));
+}
 
 class QuantileFinder {
  public:
@@ -28,7 +40,7 @@ class QuantileFinder {
         is_count_(is_count),
         scale_(std::isfinite(marginal.sd) ? marginal.sd : 1),
         centre_(std::isfinite(marginal.mean) ? marginal.mean : 0) {
-    at(centre_);
+    for (const double x : {centre_ - scale_, centre_, centre_ + scale_}) at(x);
   }
 
   /// The least x whose cumulative probability reaches the level, to within `accuracy`.
@@ -39,7 +51,7 @@ class QuantileFinder {
     const auto gap = [&](double x) {
       const double difference = at(x) - level;
       if (is_count_) return difference + accuracy;
-      return std::abs(difference) <= accuracy ? 0 : difference;
+      return std::abs(difference) <= accuracy ? 0 : straightened(level + difference) - straightened(level);
     };
     const auto is_narrow = [&](double low, double high) {
       if (is_count_) return std::floor(high) - std::floor(low) <= 1;
@@ -66,17 +78,49 @@ class QuantileFinder {
   std::map<double, double> known_;
 };
 
+/// The cubic through the four nearest of every other multiple of `stride`, at an odd multiple.
+double interpolated(std::span<const double> levels, std::size_t edge, std::size_t stride) {
+  const auto at = [&](int steps) { return levels[edge + stride * static_cast<std::size_t>(steps)]; };
+  if (edge < 3 * stride) return (5 * at(-1) + 15 * at(1) - 5 * at(3) + at(5)) / 16;
+  if (edge + 3 * stride >= levels.size()) return (5 * at(1) + 15 * at(-1) - 5 * at(-3) + at(-5)) / 16;
+  return (9 * (at(-1) + at(1)) - at(-3) - at(3)) / 16;
+}
+
+/// The levels at edges 0..bins. With `skips`, only as many are worked out as their shape calls for.
+std::vector<double> levels_at_edges(std::size_t bins, const std::function<double(std::size_t)>& level_at,
+                                    bool skips, const Context& context) {
+  std::vector<double> levels(bins + 1);
+  std::size_t stride = skips ? first_stride : 1;
+  parallel_for(context, bins / stride + 1,
+               [&](std::size_t i, std::size_t) { levels[i * stride] = level_at(i * stride); });
+  std::vector<double> misses(bins / stride, infinity);  // for each gap between known edges
+  for (stride /= 2; stride > 0; stride /= 2) {
+    std::vector<double> finer(2 * misses.size());
+    parallel_for(context, misses.size(), [&](std::size_t gap, std::size_t) {
+      const std::size_t edge = (2 * gap + 1) * stride;
+      const double guess = interpolated(levels, edge, stride);
+      const double miss = std::max(
+          {misses[gap - (gap > 0 ? 1 : 0)], misses[gap], misses[std::min(gap + 1, misses.size() - 1)]});
+      levels[edge] = miss > foreseen ? level_at(edge) : guess;
+      finer[2 * gap] = finer[2 * gap + 1] = std::abs(levels[edge] - guess);
+    });
+    misses = std::move(finer);
+  }
+  return levels;
+}
+
 /// Narrows low..high round its heaviest part, until the density is nearly level there.
-void close_in(const Cumulative& cumulative, double& low, double& high, bool is_count) {
+void close_in(const Cumulative& cumulative, double& low, double& high, bool is_count,
+              const Context& context) {
   constexpr int parts = 12, most_rounds = 20;
   for (int round = 0; round < most_rounds && !(is_count && high - low <= parts); ++round) {
     const double width = is_count ? std::ceil((high - low) / parts) : (high - low) / parts;
+    std::array<double, parts + 1> levels{};
+    parallel_for(context, levels.size(), [&](std::size_t edge, std::size_t) {
+      levels[edge] = cumulative(low + width * static_cast<double>(edge), fine_tolerance);
+    });
     std::array<double, parts> masses{};
-    double below = cumulative(low, fine_tolerance);
-    for (int part = 0; part < parts; ++part) {
-      const double level = cumulative(low + width * (part + 1), fine_tolerance);
-      masses[part] = level - std::exchange(below, level);
-    }
+    std::transform(levels.begin() + 1, levels.end(), levels.begin(), masses.begin(), std::minus());
     const auto heaviest = std::ranges::max_element(masses);
     if (!is_count && std::ranges::min(masses) > 0.5 * *heaviest) return;
     low += width * static_cast<double>(heaviest - masses.begin() - 1);
@@ -87,7 +131,7 @@ void close_in(const Cumulative& cumulative, double& low, double& high, bool is_c
 }  // namespace
 
 double find_mode(const Marginal& marginal, const Cumulative& cumulative,
-                 const std::function<double(double)>& density, bool is_count) {
+                 const std::function<double(double)>& density, bool is_count, const Context& context) {
   const std::vector<double>& heights = marginal.density;
   if (heights.size() < 2) return marginal.quantiles[quantile_levels.size() / 2];
   const double width = marginal.x[1] - marginal.x[0], least = 1e-6 * std::ranges::max(heights);
@@ -102,7 +146,7 @@ double find_mode(const Marginal& marginal, const Cumulative& cumulative,
     const bool is_at_end = bin == 0 || bin + 1 == heights.size();
     const double reach = (is_at_end ? 10.5 : 1.5) * width;
     double low = marginal.x[bin] - reach, high = marginal.x[bin] + reach;
-    close_in(cumulative, low, high, is_count);
+    close_in(cumulative, low, high, is_count, context);
     for (double x = std::max(0.0, std::ceil(low)); is_count && x < high; ++x) consider({x, -density(x)});
     if (is_count) continue;
     const auto place = [&](double share) { return low + share * (high - low); };
@@ -114,15 +158,22 @@ double find_mode(const Marginal& marginal, const Cumulative& cumulative,
   return best.first;
 }
 
-void add_curve(Marginal& marginal, const Cumulative& cumulative, double accuracy, bool is_count,
+void add_curve(Marginal& marginal, const Cumulative& cumulative, bool is_closed_form, bool is_count,
                const Context& context) {
+  const double accuracy = is_closed_form ? 1e-14 : 1e-8;
   if (marginal.sd <= 1e-15 * std::abs(marginal.mean) && std::isfinite(marginal.mean)) {
     marginal.quantiles.assign(quantile_levels.size(), marginal.mean);
     return;
   }
-  QuantileFinder finder(cumulative, marginal, is_count);
-  for (const double level : quantile_levels) marginal.quantiles.push_back(finder.find(level, accuracy));
-  double low = finder.find(tail_share, tail_share / 10), high = finder.find(1 - tail_share, tail_share / 10);
+  const QuantileFinder start(cumulative, marginal, is_count);
+  std::vector<double> wanted{tail_share, 1 - tail_share};
+  wanted.insert(wanted.end(), quantile_levels.begin(), quantile_levels.end());
+  std::vector<double> found(wanted.size());
+  parallel_for(context, wanted.size(), [&](std::size_t i, std::size_t) {
+    found[i] = QuantileFinder(start).find(wanted[i], i < 2 ? tail_share / 10 : accuracy);
+  });
+  marginal.quantiles.assign(found.begin() + 2, found.end());
+  double low = found[0], high = found[1];
   // A heavy tail would squeeze the bulk into one bin.
   if (const double bulk = marginal.quantiles.back() - marginal.quantiles.front(); bulk > 0) {
     low = std::max(low, marginal.quantiles.front() - bulk);
@@ -135,12 +186,12 @@ void add_curve(Marginal& marginal, const Cumulative& cumulative, double accuracy
   if (!(low < high)) return;
   const double width = is_count ? std::ceil((high - low) / most_bins) : (high - low) / most_bins;
   const double bins = is_count ? std::ceil((high - low) / width) : most_bins;
-  std::vector<double> levels(static_cast<std::size_t>(bins) + 1);
   // The first edge is a hair lower, to take in a point mass there.
-  parallel_for(context, levels.size(), [&](std::size_t edge, std::size_t) {
-    levels[edge] =
-        cumulative(low + width * (edge == 0 ? -1e-6 : static_cast<double>(edge)), coarse_tolerance);
-  });
+  const auto level_at = [&](std::size_t edge) {
+    return cumulative(low + width * (edge == 0 ? -1e-6 : static_cast<double>(edge)), coarse_tolerance);
+  };
+  const std::vector<double> levels =
+      levels_at_edges(static_cast<std::size_t>(bins), level_at, !is_count && !is_closed_form, context);
   for (std::size_t bin = 0; bin + 1 < levels.size(); ++bin) {
     marginal.x.push_back(low + width * (static_cast<double>(bin) + 0.5));
     marginal.density.push_back(std::max(0.0, levels[bin + 1] - levels[bin]) / width);

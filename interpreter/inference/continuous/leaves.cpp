@@ -97,7 +97,7 @@ Leaves::Leaves(const Network& network, const Block& block, std::span<const Expre
           std::ranges::any_of(bounds, [&](const Expression& bound) { return covers(bound); })) {
         continue;
       }
-      const Expression condition = bounds.size() == 1 ? bounds[0] : Expression::apply("and", bounds);
+      const Expression condition = conjunction(bounds);
       auto boundaries = linear_boundaries(condition, {&node, 1});
       // Bounds on another hidden variable could make a narrow window, which only its margin reveals.
       const bool bounds_others =

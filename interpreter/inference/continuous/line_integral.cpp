@@ -20,6 +20,9 @@ constexpr double farthest_search = 24;
 /// Panels for an integral that is too small to matter, whose integrand may be all rounding.
 constexpr std::size_t patience = 40;
 
+/// The tolerance for such an integral, whose logarithm need only point the way for the one round it.
+constexpr double rough_tolerance = 1e-3;
+
 /// Decides where to lay panels.
 class Integration : PanelSum {
  public:
@@ -33,7 +36,12 @@ class Integration : PanelSum {
     while (!finished && panels_.size() < most) {
       visit_new_panels();
       add_up();
+      // While the integrand is highest at an end, the bulk may be far off, and no panel is worth dividing
+      // yet.
+      const bool sought_lower = extend(0, false), sought_upper = extend(1, false);
+      if (sought_lower || sought_upper) continue;
       if (panels_.size() > patience && stays_under(log_floor)) return finish();
+      if (watched_ == 0 && log_total_ < log_floor) tolerance_ = std::max(tolerance_, rough_tolerance);
       const bool divided = divide();
       const bool settled = !divided || panels_.size() > most / 100;
       const bool lower = extend(0, settled), upper = extend(1, settled);
@@ -86,7 +94,7 @@ class Integration : PanelSum {
     }
     for (Panel& panel : panels_) {
       if (!panel.is_new) continue;
-      panel.measure(heights(panel));
+      panel.measure(heights(panel), {panel.from == axis_.limit(0), panel.to == axis_.limit(1)});
       if (!panel.is_count) step_over_poles(panel);
     }
   }
@@ -167,6 +175,7 @@ class Integration : PanelSum {
     }
     if (weight > negligible) return true;
     if (outermost.log_value + panel.log_slopes[end] > next.log_value + panel.log_slopes[inner]) return true;
+    if (axis_.is_focused()) return false;
     // A better fit to the evidence may lie further out, for as long as the prior could pay for it.
     if (!panel.is_count && std::abs(panel.t(end)) > farthest_search) return false;
     const double log_prior = visited_.log_prior[panel.first_visit + end] + panel.log_slopes[end];

@@ -52,6 +52,22 @@ Values slack(const Values& function) {
   return result;
 }
 
+/// A density that vanishes at an end of its support has a pit there, which would pass for the flank of a
+/// narrow peak at every scale. This lifts the end to the parabola through the next three points; a true flank
+/// is on it.
+void fill_pit(Values& logs, std::size_t end) {
+  const Values& places = rule().places;
+  const auto inward = [&](std::size_t steps) { return end == 0 ? steps : degree - steps; };
+  const auto slope = [&](std::size_t i) {
+    return (logs[inward(i + 1)] - logs[inward(i)]) / (places[i + 1] - places[i]);
+  };
+  const double curvature = (slope(2) - slope(1)) / (places[3] - places[1]);
+  const double expected =
+      logs[inward(1)] + (places[0] - places[1]) * (slope(1) + curvature * (places[0] - places[2]));
+  if (std::isfinite(expected) && std::isfinite(logs[end]) && logs[end] < logs[inward(1)])
+    logs[end] = std::clamp(expected, logs[end], logs[inward(1)]);
+}
+
 bool hides_window(std::span<const Height> heights) {
   Values margins;
   std::ranges::transform(heights, margins.begin(), &Height::margin);
@@ -74,7 +90,7 @@ double Panel::t(std::size_t point) const {
   return point == degree ? to : from + (to - from) * (rule().places[point] + 1) / 2;
 }
 
-void Panel::measure(std::span<const Height> heights) {
+void Panel::measure(std::span<const Height> heights, std::array<bool, 2> at_limit) {
   const double log_half_width = is_count ? 0 : std::log((to - from) / 2);
   const Values& weights = rule().weights;
   Values logs;
@@ -92,6 +108,8 @@ void Panel::measure(std::span<const Height> heights) {
   const auto blur = [](double a, double b) { return 2e-16 * std::max(std::abs(a), std::abs(b)) / (b - a); };
   rounding = std::fmax(blur(from, to), blur(x[0], x[degree]));
   sinkings = log_scale < 2 * parent_log_scale - 100 ? sinkings + 1 : 0;
+  if (at_limit[0]) fill_pit(logs, 0);
+  if (at_limit[1]) fill_pit(logs, degree);
   // However narrow a peak is, its logarithm is as smooth as the model's formulas, and points towards it.
   const Values room = slack(logs);
   const double noticeable = 4 + 1e-13 * std::abs(log_scale);

@@ -39,7 +39,8 @@ struct Panel {
 
   double t(std::size_t point) const;
 
-  void measure(std::span<const Height> heights);
+  /// `at_limit` says which of its ends are the axis's own.
+  void measure(std::span<const Height> heights, std::array<bool, 2> at_limit);
 
   /// A bound on the error of the rule for a function with these values.
   double error_of(const Values& function) const;

@@ -161,6 +161,12 @@ LineIntegral PanelSum::finish() const {
     for (const auto& point : result.points)
       mixture.add(point.share, visited_.watched[point.visit * watched_ + k]);
     Spread& spread = result.watched[k] = mixture.spread();
+    // A doubtful weight matters far out, however small its share.
+    for_each_share([&](const Panel& panel, std::size_t i, double share) {
+      const Scales parts = deviations(panel, i, k);
+      spread.mean_error += share * heights(panel)[i].error * std::abs(parts.mean);
+      spread.variance_error += share * heights(panel)[i].error * parts.variance;
+    });
     for (const Panel& panel : panels_) {
       const Scales errors = moment_errors(panel, k);
       spread.mean_error += errors.mean;

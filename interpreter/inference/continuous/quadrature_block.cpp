@@ -32,6 +32,12 @@ std::optional<Expression> formula_margin(const Conditional& conditional, NodeSpa
   return margin_of(written->arguments()[0].expression, hidden);
 }
 
+void take_in(std::span<const LineIntegral::Point> points, Axis::Range& bulk) {
+  for (const LineIntegral::Point& point : points) {
+    if (point.share >= least_share) bulk = {std::min(bulk[0], point.t), std::max(bulk[1], point.t)};
+  }
+}
+
 Leaves choose_leaves(const Network& network, const Block& block, std::span<const Expression> watched,
                      const QuadratureOptions& options) {
   if (options.keeps_points) return {};
@@ -246,12 +252,14 @@ QuadratureBlock::Result QuadratureBlock::integrate_level(std::size_t depth, cons
   };
   Result result;
   std::vector<double> x, shares;
-  const std::optional<Axis> axis = depth > 0 ? find_axis(level, outer, row) : std::nullopt;
+  std::optional<Axis> axis = depth > 0 ? find_axis(level, outer, row) : std::nullopt;
+  if (axis) axis->focus(options_.bulks[depth - 1]);
   if (axis) {
     // The outer rule cannot tell an inner error from the integrand's own shape, so that must be smaller.
     LineIntegral line = integrate_line(*axis, integrand, quantities_,
                                        options_.tolerance / (depth > 1 ? 4 : 1), level.log_floor);
     result = {line.total, std::move(line.watched)};
+    if (line.total.log_value > level.log_floor) take_in(line.points, bulks_[depth - 1]);
     if (!keeps_points || line.points.empty()) return result;
     for (const LineIntegral::Point& point : axis->is_count() ? line.points : gauss_rule(line.points)) {
       if (point.share < least_share) continue;
@@ -281,7 +289,10 @@ QuadratureBlock::Result QuadratureBlock::integrate_level(std::size_t depth, cons
 
 QuadratureBlock::Result QuadratureBlock::integrate(const Batch& cases, std::size_t row) {
   visits_ = 0;
-  return integrate_level(0, cases, row, options_.keeps_points);
+  bulks_ = no_bulks;
+  Result result = integrate_level(0, cases, row, options_.keeps_points);
+  result.bulks = bulks_;
+  return result;
 }
 
 void QuadratureBlock::write_points(std::span<const Point> points, Batch& batch) const {

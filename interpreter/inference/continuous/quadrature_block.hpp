@@ -15,12 +15,17 @@ namespace bn {
 /// Each further dimension multiplies the work by some hundreds.
 constexpr std::size_t max_quadrature_dimensions = 2;
 
+/// For each dimension, where all but a trace of the mass lies.
+using Bulks = std::array<Axis::Range, max_quadrature_dimensions>;
+constexpr Bulks no_bulks{{{infinity, -infinity}, {infinity, -infinity}}};
+
 struct QuadratureOptions {
   double tolerance = 1e-9;
   bool needs_small_tails = true;  ///< False where probabilities matter only to within 1e-16.
   bool keeps_points = false;      ///< Every hidden variable is then given values; none is a leaf.
-  Nodes children;  ///< Discrete children from outside the block. Their states' chances are watched too, in
-                   ///< turn.
+  /// Discrete children from outside the block. Their states' chances are watched too, in turn.
+  Nodes children;
+  Bulks bulks = no_bulks;  ///< From the Result for the same block with wider conditions, to spare the search.
 };
 
 /// Integrates out a block's hidden variables, one inside the other. Deterministic ones are substituted, and
@@ -39,6 +44,7 @@ class QuadratureBlock {
     Height total;
     std::vector<Spread> watched;
     std::vector<Point> points;  ///< A short rule for the posterior mean of any smooth function.
+    Bulks bulks = no_bulks;
   };
 
   std::size_t dimensions() const { return levels_.size() - 1; }
@@ -81,6 +87,7 @@ class QuadratureBlock {
   std::vector<Level> levels_;
   std::size_t quantities_;  // watched, the children's states included
   std::size_t visits_ = 0;
+  Bulks bulks_ = no_bulks;
 };
 
 }  // namespace bn

@@ -7,6 +7,13 @@
 #include "support/spelling.hpp"
 
 namespace bn {
+namespace {
+
+/// A setting with a smaller probability than this does not show in any quantile.
+constexpr double least_weight = 1e-12;
+
+}  // namespace
+
 Marginal summary_of(const Reduction& reduction, std::size_t quantity, Node node) {
   const Spread spread = reduction.spread(quantity);
   return {
@@ -17,12 +24,22 @@ RealPosterior::RealPosterior(const Query& query, const Reduction& reduction, Nod
     : query_(query),
       reduction_(reduction),
       target_(query.network.variable(target)),
-      parts_(reduction.parts(0)) {}
+      parts_(reduction.parts(0)) {
+  if (parts_.is_gaussian) return;
+  // Searching the tails is most of an integral's work, so it is done once for all bounds.
+  const Block whole = up_to(1e200);
+  bulks_.resize(parts_.weights.size(), no_bulks);
+  parallel_for(query.context, bulks_.size(), [&](std::size_t setting, std::size_t) {
+    if (parts_.weights[setting] < least_weight) return;
+    bulks_[setting] =
+        integrate_setting(query, reduction.observed(), whole, {.quadrature = {1e-6, false}}, setting).bulks;
+  });
+}
 
 Marginal RealPosterior::marginal() const {
   Marginal marginal = summary_of(reduction_, 0, target_.node);
-  add_curve(marginal, std::bind_front(&RealPosterior::cumulative, this), parts_.is_gaussian ? 1e-14 : 1e-8,
-            is_count(), query_.context);
+  add_curve(marginal, std::bind_front(&RealPosterior::cumulative, this), parts_.is_gaussian, is_count(),
+            query_.context);
   return marginal;
 }
 
@@ -38,14 +55,20 @@ double RealPosterior::cumulative(double x, double tolerance) const {
   return p;
 }
 
-double RealPosterior::integrate_up_to(double x, double tolerance) const {
+Block RealPosterior::up_to(double x) const {
   Block bounded = parts_.block;
   bounded.conditions.push_back(
       Expression::apply("<=", {Expression::variable(target_), Expression::constant(x)}));
-  const BlockWishes wishes{.quadrature = {tolerance, false}};
+  return bounded;
+}
+
+double RealPosterior::integrate_up_to(double x, double tolerance) const {
+  const Block bounded = up_to(x);
   double p = 0, error = 0;
   for (std::size_t setting = 0; setting < parts_.weights.size(); ++setting) {
-    if (parts_.weights[setting] < 1e-12) continue;
+    if (parts_.weights[setting] < least_weight) continue;
+    const BlockWishes wishes{
+        .quadrature = {.tolerance = tolerance, .needs_small_tails = false, .bulks = bulks_[setting]}};
     const Height below = integrate_setting(query_, reduction_.observed(), bounded, wishes, setting).total;
     const double share = parts_.weights[setting] * std::exp(below.log_value - parts_.log_masses[setting]);
     p += share;

@@ -19,12 +19,14 @@ class RealPosterior {
   bool is_count() const { return target_.domain->kind() == Domain::Kind::count; }
 
  private:
+  Block up_to(double x) const;
   double integrate_up_to(double x, double tolerance) const;
 
   const Query& query_;
   const Reduction& reduction_;
   const Variable& target_;
   Reduction::Parts parts_;
+  std::vector<Bulks> bulks_;  // by setting
 };
 
 /// The mean and sd of a watched variable.

@@ -153,7 +153,8 @@ Provenance Reduction::how() const {
 Reduction::Parts Reduction::parts(std::size_t quantity) const {
   const auto [block, position] = places_[quantity];
   const BlockValues& values = values_[block];
-  Parts parts{blocks()[block], weights_[block], values.log_mass, values.error.empty()};
+  Parts parts{values.at_point_mass ? *values.at_point_mass : blocks()[block], weights_[block],
+              values.log_mass, values.error.empty()};
   const std::size_t width = values.watched.size() / values.log_mass.size();
   for (std::size_t cell = position; cell < values.watched.size(); cell += width) {
     parts.spreads.push_back(values.watched[cell]);
