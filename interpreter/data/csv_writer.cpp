@@ -1,11 +1,83 @@
 #include "data/csv_writer.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <vector>
 
 namespace bn {
+namespace {
+
+/// Blocks on their way to a file, in a ring. Whichever thread finds the next one ready writes it, so the
+/// others can run ahead and none waits for its turn.
+class BlockQueue {
+ public:
+  BlockQueue(OutputFile& file, std::size_t count, std::size_t room)
+      : file_(file), count_(count), slots_(room) {}
+
+  /// Formats and writes blocks until none is left to start.
+  void work(const std::function<void(std::size_t block, std::string& text)>& format) {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      has_room_.wait(lock, [&] { return started_ >= count_ || started_ < written_ + slots_.size(); });
+      if (started_ >= count_) return;
+      const std::size_t block = started_++;
+      Slot& slot = slots_[block % slots_.size()];
+      unlocked(lock, block, [&] {
+        slot.text.clear();
+        format(block, slot.text);
+      });
+      slot.is_ready = true;
+      write_ready(lock);
+    }
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct alignas(64) Slot {
+    std::string text;
+    bool is_ready = false;
+  };
+
+  /// A failure ends the file at its block. The earliest is kept, so that it does not depend on the threads.
+  void unlocked(std::unique_lock<std::mutex>& lock, std::size_t block, const auto& step) {
+    std::exception_ptr failure;
+    lock.unlock();
+    try {
+      step();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    if (!failure || block >= count_) return;
+    count_ = block;
+    failure_ = failure;
+    has_room_.notify_all();
+  }
+
+  void write_ready(std::unique_lock<std::mutex>& lock) {
+    while (written_ < count_ && slots_[written_ % slots_.size()].is_ready) {
+      Slot& slot = slots_[written_ % slots_.size()];
+      slot.is_ready = false;  // which keeps other threads from writing meanwhile
+      unlocked(lock, written_, [&] { file_.write(slot.text); });
+      ++written_;
+      has_room_.notify_all();
+    }
+  }
+
+  OutputFile& file_;
+  std::size_t count_, started_ = 0, written_ = 0;
+  std::vector<Slot> slots_;
+  std::exception_ptr failure_;
+  std::mutex mutex_;
+  std::condition_variable has_room_;
+};
+
+}  // namespace
 
 CsvWriter::CsvWriter(const std::string& path, std::span<const std::string> header)
     : file_(path), separator_(extension_of(path) == "tsv" ? '\t' : ',') {
@@ -18,33 +90,15 @@ CsvWriter::CsvWriter(const std::string& path, std::span<const std::string> heade
 }
 
 void CsvWriter::write_blocks(const Context& context, std::size_t count, const Format& format) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::condition_variable turn_passed;
-  std::size_t turn = 0;
-  bool failed = false;
+  constexpr std::size_t blocks_ahead = 4;
+  BlockQueue queue(file_, count, context.threads > 1 ? context.threads + blocks_ahead : 1);
   parallel_for(context, std::min(context.threads, count), [&](std::size_t, std::size_t worker) {
-    std::string text;
-    for (std::size_t block = next++; block < count; block = next++) {
-      std::exception_ptr failure;
-      try {
-        context.check();
-        text.clear();
-        format(block, worker, text);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      std::unique_lock lock(mutex);
-      turn_passed.wait(lock, [&] { return turn == block || failed; });
-      if (failed) return;
-      turn_passed.notify_all();  // the others wake once the lock is free
-      failed = true;             // unless this block gets through
-      if (failure) std::rethrow_exception(failure);
-      file_.write(text);
-      failed = false;
-      ++turn;
-    }
+    queue.work([&](std::size_t block, std::string& text) {
+      context.check();
+      format(block, worker, text);
+    });
   });
+  queue.rethrow_failure();
 }
 
 }  // namespace bn

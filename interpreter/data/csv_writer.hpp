@@ -27,7 +27,8 @@ class CsvWriter {
   void write(std::string_view lines) { file_.write(lines); }
 
   /// Formats `count` blocks on the context's threads, and writes each in order while later ones are being
-  /// formatted. Each thread holds one block. Of the blocks that throw, the first one's exception is rethrown.
+  /// formatted. It holds a few more blocks than threads. Of the blocks that throw, the first one's exception
+  /// is rethrown.
   void write_blocks(const Context& context, std::size_t count, const Format& format);
 
   void commit() { file_.commit(); }
