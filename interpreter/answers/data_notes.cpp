@@ -43,15 +43,23 @@ void write_entry(Screen& screen, std::string_view label, std::string_view text, 
   screen.add(fmt::format("  {:<16} ", label), Style::faint).line(text, style);
 }
 
+void write_entries(Screen& screen, std::string_view label, std::span<const std::string> items,
+                   std::string_view field, std::size_t most) {
+  for (const std::string& item : items.first(std::min(most, items.size())))
+    write_entry(screen, label, item, Style::notice);
+  if (items.size() > most)
+    write_entry(screen, "",
+                fmt::format("and {} more, in the report's field `{}`", items.size() - most, field));
+}
+
 std::string rows_text(const DataNotes& notes) {
   const bool is_weighted = notes.weight != static_cast<double>(notes.rows);
   return counted(notes.rows, "row") + (notes.path.empty() ? "" : " of " + notes.path) +
          (is_weighted ? ", with a total weight of " + rounded_text(notes.weight) : "");
 }
 
-std::string names_text(std::vector<std::string> names) {
-  for (std::string& name : names) name = name_source(name);
-  return listed(names, "and", most_shown);
+std::string names_listed(std::vector<std::string> names) {
+  return listed(names_source(std::move(names)), "and", most_shown);
 }
 
 void write_notes(Fields& fields, const DataNotes& notes) {
@@ -73,22 +81,16 @@ void write_notes(Fields& fields, const DataNotes& notes) {
 void write_notes(Screen& screen, const DataNotes& notes, std::string_view fate) {
   if (notes.title_lines > 0)
     write_entry(screen, "skipped", counted(notes.title_lines, "line") + " above the header");
-  if (!notes.ignored.empty()) write_entry(screen, "ignored columns", names_text(notes.ignored));
+  if (!notes.ignored.empty()) write_entry(screen, "ignored columns", names_listed(notes.ignored));
   std::vector<std::string> types;
   for (const Variable& variable : notes.inferred)
     types.push_back(name_source(variable.name) + " : " + type_text(*variable.domain));
   if (!types.empty()) write_entry(screen, "inferred types", listed(types, "and", most_shown));
-  for (std::size_t i = 0; i < std::min(most_shown, notes.doubts.size()); ++i)
-    write_entry(screen, "doubtful state", notes.doubts[i], Style::notice);
-  if (notes.doubts.size() > most_shown) {
-    write_entry(screen, "",
-                fmt::format("and {} more, in the report's field `doubtful_states`",
-                            notes.doubts.size() - most_shown));
-  }
-  if (!notes.computed.empty()) write_entry(screen, "computed", names_text(notes.computed));
+  write_entries(screen, "doubtful state", notes.doubts, "doubtful_states");
+  if (!notes.computed.empty()) write_entry(screen, "computed", names_listed(notes.computed));
   if (notes.total_gaps() > 0) write_entry(screen, "missing cells", gaps_text(notes));
   if (!notes.hidden.empty())
-    write_entry(screen, "hidden", names_text(notes.hidden) + " (no column)", Style::notice);
+    write_entry(screen, "hidden", names_listed(notes.hidden) + " (no column)", Style::notice);
   if (notes.impossible.count > 0)
     write_entry(screen, "impossible", impossible_text(notes.impossible, fate), Style::bad);
 }

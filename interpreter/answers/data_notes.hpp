@@ -16,9 +16,14 @@ void write_notes(Screen& screen, const DataNotes& notes, std::string_view fate);
 /// One labelled line of a report.
 void write_entry(Screen& screen, std::string_view label, std::string_view text, Style style = Style::plain);
 
+/// A notice for each of the first `most` items. The report's `field` has them all.
+void write_entries(Screen& screen, std::string_view label, std::span<const std::string> items,
+                   std::string_view field, std::size_t most = 8);
+
 /// "891 rows of titanic.csv".
 std::string rows_text(const DataNotes& notes);
 
-std::string names_text(std::vector<std::string> names);
+/// "A, B and 7 more".
+std::string names_listed(std::vector<std::string> names);
 
 }  // namespace bn

@@ -56,7 +56,6 @@ struct FitAnswer final : Answer {
   }
 
   void write_text(Screen& screen) const override {
-    constexpr std::size_t most_remarks = 8;
     screen.line(fmt::format("Fitted {} to {}", counted(report.fitted, "conditional"), rows_text(report.data)),
                 Style::strong);
     write_notes(screen, report.data, "ruled out by what fit cannot change; not in the log-likelihood");
@@ -70,14 +69,7 @@ struct FitAnswer final : Answer {
           report.converged ? Style::plain : Style::notice);
     }
     write_entry(screen, "log-likelihood", likelihood_text(report.log_likelihood, possible_weight()));
-    for (std::size_t i = 0; i < std::min(most_remarks, report.remarks.size()); ++i) {
-      write_entry(screen, "note", report.remarks[i], Style::notice);
-    }
-    if (report.remarks.size() > most_remarks) {
-      write_entry(
-          screen, "",
-          fmt::format("and {} more, in the report's field `remarks`", report.remarks.size() - most_remarks));
-    }
+    write_entries(screen, "note", report.remarks, "remarks");
     write_method(screen, report.how);
   }
 };
@@ -117,7 +109,7 @@ struct ScoreAnswer final : Answer {
     write_notes(screen, report.data,
                 "probability 0; `fit ... with smoothing = 1` gives unseen cases a chance");
     if (!report.given.empty())
-      write_entry(screen, "taken as given", names_text(report.given) + " (no conditional)", Style::notice);
+      write_entry(screen, "taken as given", names_listed(report.given) + " (no conditional)", Style::notice);
     write_entry(screen, "log-likelihood", likelihood_text(report.log_likelihood(), report.data.weight));
     if (report.data.impossible.count > 0) {
       if (report.possible_weight > 0) {
@@ -201,7 +193,7 @@ struct PredictAnswer final : Answer {
     std::vector<std::string> names;
     for (const Accuracy& accuracy : report.targets) names.push_back(accuracy.target.name);
     screen.line(
-        fmt::format("Predicted {} for {}{}", names_text(names), rows_text(report.data), folds_text(folds)),
+        fmt::format("Predicted {} for {}{}", names_listed(names), rows_text(report.data), folds_text(folds)),
         Style::strong);
     write_notes(screen, report.data, "no prediction");
     for (const Accuracy& accuracy : report.targets) {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "answers/screen.hpp"
+#include "answers/settings.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {
@@ -37,11 +37,7 @@ void ParametersAnswer::write_text(Screen& screen) const {
       rows.push_back({term, {count.form, Style::faint}, count.arithmetic, "=", count.count.text()});
     }
     screen.table(rows, "lllrr");
-    if (entries.size() > rows.size()) {
-      screen.lines(fmt::format("and {}; --json gives them all",
-                               counted(entries.size() - rows.size(), "more variable")),
-                   Style::faint, 2);
-    }
+    write_rest(screen, entries.size(), rows.size(), "variable");
   }
   if (joint) {
     std::string digits = joint->count.text();

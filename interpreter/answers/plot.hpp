@@ -46,6 +46,10 @@ struct Plot final : Answer {
 
 std::string svg_source(const Plot& plot);
 
+/// A plot of one series in four lines, with only its ends labelled. Its x must rise in equal steps. Bars
+/// stand apart where there is room.
+void write_strip(Screen& screen, const Plot::Series& series, Plot::Mark mark);
+
 /// Maps an axis's numbers onto 0..1, and picks round ones to label.
 class Scale {
  public:

@@ -150,7 +150,58 @@ void write_bars(const Plot& plot, Screen& screen) {
   screen.table(rows);
 }
 
+/// The series' heights in `count` columns. A peak narrower than a column still shows.
+std::vector<double> resampled(const Plot::Series& series, std::size_t count) {
+  const std::vector<double>&x = series.x, &y = series.y;
+  std::vector<double> columns(count);
+  const double step = (x.back() - x.front()) / static_cast<double>(count);
+  for (std::size_t i = 0, right = 1; i < count; ++i) {
+    const double middle = x.front() + (static_cast<double>(i) + 0.5) * step;
+    while (right + 1 < x.size() && x[right] < middle) ++right;
+    columns[i] = std::lerp(y[right - 1], y[right], (middle - x[right - 1]) / (x[right] - x[right - 1]));
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    double& column = columns[std::min(count - 1, static_cast<std::size_t>((x[i] - x.front()) / step))];
+    if (std::isfinite(y[i])) column = std::max(column, y[i]);
+  }
+  return columns;
+}
+
+/// Each height as a bar of its own, in at most `room` columns.
+std::vector<double> side_by_side(std::span<const double> heights, std::size_t room) {
+  constexpr std::size_t widest_step = 4;
+  const std::size_t step = std::min(widest_step, room / heights.size());
+  std::vector<double> columns;
+  for (const double height : heights) {
+    if (step > 1 && !columns.empty()) columns.push_back(0);
+    columns.insert(columns.end(), std::max<std::size_t>(1, step - 1), height);
+  }
+  return columns;
+}
+
 }  // namespace
+
+void write_strip(Screen& screen, const Plot::Series& series, Plot::Mark mark) {
+  constexpr std::array levels{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  constexpr int height = 4;
+  if (series.x.size() < 2 || !(series.x.back() > series.x.front())) return;
+  const std::size_t room = std::min<std::size_t>(60, screen.width() - 4);
+  const std::vector<double> columns = mark == Plot::Mark::bars && series.y.size() <= room
+                                          ? side_by_side(series.y, room)
+                                          : resampled(series, room);
+  const double top = std::ranges::max(columns);
+  if (!(top > 0) || !std::isfinite(top)) return;
+  for (int line = height - 1; line >= 0; --line) {
+    std::string text = "  ";
+    for (const double column : columns)
+      text += levels.at(std::clamp(std::lround(column / top * height * 8) - line * 8L, 0L, 8L));
+    screen.line(text, Style::accent);
+  }
+  const std::string left = rounded_text(series.x.front(), 4), right = rounded_text(series.x.back(), 4);
+  const std::size_t labels = left.size() + right.size();
+  screen.line("  " + left + std::string(std::max(columns.size(), labels + 1) - labels, ' ') + right,
+              Style::faint);
+}
 
 void Plot::write_text(Screen& screen) const {
   if (!title.empty()) screen.line(title, Style::strong);

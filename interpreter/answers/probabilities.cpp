@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "answers/screen.hpp"
+#include "answers/plot.hpp"
+#include "answers/settings.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {
@@ -23,25 +24,6 @@ Cell error_cell(const std::vector<double>& errors, std::size_t index) {
   return {errors.empty() ? "" : plus_minus(errors[index]), Style::faint};
 }
 
-std::vector<std::string> names_of(std::span<const Variable> variables) {
-  std::vector<std::string> names;
-  for (const Variable& variable : variables) names.push_back(variable.name);
-  return names;
-}
-
-Row heading(std::span<const Variable> variables) {
-  Row row;
-  for (const Variable& variable : variables) row.emplace_back(variable.name, Style::faint);
-  return row;
-}
-
-Row labels(std::span<const State> setting, std::span<const Variable> variables) {
-  Row row;
-  for (std::size_t i = 0; i < setting.size(); ++i)
-    row.emplace_back(variables[i].domain->labels()[setting[i]]);
-  return row;
-}
-
 void write_settings(Fields& fields, std::span<const Variable> variables) {
   fields.key("variables").texts(names_of(variables));
   fields.key("states").begin_list();
@@ -57,52 +39,9 @@ void write_settings(Fields& fields, std::span<const Variable> variables) {
 /// A table with a row for each setting, which `extend` completes.
 void write_by_setting(Screen& screen, std::span<const Variable> variables, const Row& columns,
                       const std::function<void(Row&, std::size_t)>& extend) {
-  std::vector<Row> rows{heading(variables)};
-  rows[0].insert(rows[0].end(), columns.begin(), columns.end());
-  std::vector<State> setting(variables.size());
-  std::size_t count = 0;
-  do {
-    if (count < most_rows_shown) extend(rows.emplace_back(labels(setting, variables)), count);
-    ++count;
-  } while (next_setting(setting, variables));
-  screen.table(rows);
-  if (count > most_rows_shown) {
-    screen.line(fmt::format("  and {}; --json gives them all", counted(count - most_rows_shown, "more row")),
-                Style::faint);
-  }
-}
-
-/// The density as a strip of columns four lines high.
-void write_curve(Screen& screen, const Marginal& marginal) {
-  constexpr std::array levels{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  constexpr int height = 4;
-  const std::vector<double>& x = marginal.x;
-  if (x.size() < 2 || !(x.back() > x.front())) return;
-  std::vector<double> columns(std::min<std::size_t>(60, screen.width() - 4));
-  const double step = (x.back() - x.front()) / static_cast<double>(columns.size());
-  for (std::size_t i = 0, right = 1; i < columns.size(); ++i) {
-    const double middle = x.front() + (static_cast<double>(i) + 0.5) * step;
-    while (right + 1 < x.size() && x[right] < middle) ++right;
-    columns[i] = std::lerp(marginal.density[right - 1], marginal.density[right],
-                           (middle - x[right - 1]) / (x[right] - x[right - 1]));
-  }
-  for (std::size_t i = 0; i < x.size(); ++i) {  // a peak narrower than a column still shows
-    double& column =
-        columns[std::min(columns.size() - 1, static_cast<std::size_t>((x[i] - x.front()) / step))];
-    if (std::isfinite(marginal.density[i])) column = std::max(column, marginal.density[i]);
-  }
-  const double top = std::ranges::max(columns);
-  if (!(top > 0) || !std::isfinite(top)) return;
-  for (int line = height - 1; line >= 0; --line) {
-    std::string text = "  ";
-    for (const double column : columns) {
-      text += levels.at(std::clamp(std::lround(column / top * height * 8) - line * 8L, 0L, 8L));
-    }
-    screen.line(text, Style::accent);
-  }
-  const std::string left = rounded_text(x.front(), 4);
-  screen.line(fmt::format("  {}{:>{}}", left, rounded_text(x.back(), 4), columns.size() - left.size()),
-              Style::faint);
+  screen.table(rows_by_setting(variables, columns, extend, most_rows_shown));
+  const double settings = Family{.parents = {variables.begin(), variables.end()}}.settings();
+  write_rest(screen, static_cast<std::size_t>(settings), most_rows_shown, "row");
 }
 
 }  // namespace
@@ -161,14 +100,11 @@ void DistributionAnswer::write_text(Screen& screen) const {
   const Variable& last = variables.back();
   const std::size_t width = last.domain->size();
   if (given > 0 && given + 1 == variables.size() && width <= 8 && joint.error.empty()) {
-    Row columns;
-    for (std::size_t state = 0; state < width; ++state) {
-      columns.emplace_back(last.with_value(static_cast<double>(state)), Style::faint);
-    }
-    write_by_setting(screen, std::span(variables).first(given), columns, [&](Row& row, std::size_t index) {
-      for (const double p : std::span(joint.p).subspan(index * width, width))
-        row.emplace_back(probability_text(p));
-    });
+    write_by_setting(screen, std::span(variables).first(given), state_columns(last),
+                     [&](Row& row, std::size_t index) {
+                       for (const double p : std::span(joint.p).subspan(index * width, width))
+                         row.emplace_back(probability_text(p));
+                     });
   } else {
     write_by_setting(screen, variables, {{"p", Style::faint}}, [&](Row& row, std::size_t index) {
       row.insert(row.end(),
@@ -202,7 +138,9 @@ void RealAnswer::write_text(Screen& screen) const {
     rows[1].emplace_back(rounded_text(marginal.quantiles[i], 4));
   }
   screen.table(rows);
-  write_curve(screen, marginal);
+  const bool is_count = variable.domain->kind() == Domain::Kind::count;
+  write_strip(screen, {.x = marginal.x, .y = marginal.density},
+              is_count ? Plot::Mark::bars : Plot::Mark::area);
   write_provenance(screen, how);
 }
 

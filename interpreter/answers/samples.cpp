@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "answers/settings.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -12,16 +13,10 @@ namespace {
 
 constexpr std::size_t most_rows_shown = 100;
 
-void write_names(Fields& fields, std::span<const Variable> variables) {
-  fields.key("variables").begin_list();
-  for (const Variable& variable : variables) fields.text(variable.name);
-  fields.end();
-}
-
 }  // namespace
 
 void write_values(Fields& fields, std::span<const Variable> variables, const Batch& batch) {
-  write_names(fields, variables);
+  fields.key("variables").texts(names_of(variables));
   fields.key("values").begin_list();
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     fields.begin_list();
@@ -65,7 +60,7 @@ void SampleAnswer::write_fields(Fields& fields) const {
   fields.key("method").text(method_name(how.method));
   if (!how.remark.empty()) fields.key("remark").text(how.remark);
   if (path.empty()) return write_values(fields, variables, values);
-  write_names(fields, variables);
+  fields.key("variables").texts(names_of(variables));
   fields.key("file").text(path);
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "answers/samples.hpp"
+#include "answers/settings.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -44,27 +45,13 @@ void write_result(Fields& fields, const Answer& result) {
   fields.end();
 }
 
-std::vector<std::string> blanket_names(const sampling::GibbsStep& step) {
-  std::vector<std::string> names;
-  for (const Variable& variable : step.blanket) names.push_back(variable.name);
-  return names;
-}
-
 void write_table(Screen& screen, const sampling::GibbsStep& step) {
   const std::size_t width = step.variable.domain->size();
-  std::vector<Row> rows(1);
-  for (const Variable& variable : step.blanket) rows[0].emplace_back(variable.name, Style::faint);
-  for (std::size_t state = 0; state < width; ++state) {
-    rows[0].emplace_back(step.variable.with_value(static_cast<double>(state)), Style::faint);
-  }
-  std::vector<State> setting(step.blanket.size());
-  for (auto p = std::span(step.p); !p.empty(); p = p.subspan(width), next_setting(setting, step.blanket)) {
-    Row& row = rows.emplace_back();
-    for (std::size_t i = 0; i < setting.size(); ++i)
-      row.emplace_back(step.blanket[i].domain->labels()[setting[i]]);
-    for (const double cell : p.first(width)) row.emplace_back(probability_text(cell));
-  }
-  screen.table(rows, {}, 4);
+  const auto add_cells = [&](Row& row, std::size_t setting) {
+    for (const double p : std::span(step.p).subspan(setting * width, width))
+      row.emplace_back(probability_text(p));
+  };
+  screen.table(rows_by_setting(step.blanket, state_columns(step.variable), add_cells), {}, 4);
 }
 
 void write_step(Screen& screen, const sampling::GibbsStep& step) {
@@ -82,7 +69,7 @@ void write_step(Screen& screen, const sampling::GibbsStep& step) {
   }
   screen.paragraph(fmt::format("{} is redrawn{}{}, in proportion to", name,
                                step.kind == Kind::slice ? " by a slice step" : "",
-                               step.blanket.empty() ? "" : " given " + listed(blanket_names(step))),
+                               step.blanket.empty() ? "" : " given " + listed(names_of(step.blanket))),
                    Style::plain, 2);
   screen.paragraph(product_text(step.factors), Style::accent, 4);
   if (!step.followers.empty())
@@ -138,7 +125,7 @@ void GibbsStepsAnswer::write_fields(Fields& fields) const {
     fields.begin_object();
     fields.key("variable").text(step.variable.name);
     fields.key("factors").texts(step.factors);
-    fields.key("blanket").texts(blanket_names(step));
+    fields.key("blanket").texts(names_of(step.blanket));
     fields.key("p").numbers(step.p);
     fields.end();
   }

@@ -100,22 +100,12 @@ void LearnAnswer::write_text(Screen& screen) const {
                 Style::faint);
   }
   if (directs_by_type) write_entry(screen, "convention", "edges run from discrete variables to real ones");
-  for (std::size_t i = 0; i < left_out.size() && i < 8; ++i) {
-    const bool is_last = i == 7 && left_out.size() > 8;
-    write_entry(screen, i == 0 ? "left out" : "",
-                is_last ? fmt::format("and {} more, in the report's field `left_out`", left_out.size() - i)
-                        : left_out[i],
-                Style::notice);
-  }
+  write_entries(screen, "left out", left_out, "left_out");
   write_notes(screen, fit.data, "left out of the fit");
   if (em_rounds > 0) write_entry(screen, "structural EM", counted(em_rounds, "round"));
   if (!fit.converged)
     write_entry(screen, "note", "the fit of the numbers stopped before converging", Style::notice);
-  if (!fit.remarks.empty()) write_entry(screen, "note", fit.remarks[0], Style::notice);
-  if (fit.remarks.size() > 1) {
-    write_entry(screen, "",
-                fmt::format("and {} more, in the report's field `remarks`", fit.remarks.size() - 1));
-  }
+  write_entries(screen, "note", fit.remarks, "remarks", 1);
   if (resamples > 0) write_strengths(screen, strengths, resamples);
 }
 
@@ -137,7 +127,7 @@ void CompareAnswer::write_text(Screen& screen) const {
   write("missing", missing);
   write("extra", extra);
   write("reversed", reversed);
-  if (!unshared.empty()) write_entry(screen, "in one only", names_text(std::span(unshared)), Style::notice);
+  if (!unshared.empty()) write_entry(screen, "in one only", names_text(unshared), Style::notice);
   write_entry(screen, "distance",
               distance == 0 ? "0: the graphs are equivalent"
                             : fmt::format("{} (structural Hamming, between the CPDAGs)", distance));

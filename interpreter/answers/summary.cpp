@@ -37,8 +37,7 @@ struct Summary final : Answer {
 
 Row describe(const Network& network, Node node) {
   const Domain& domain = network.domain(node);
-  std::vector<std::string> parents = network.names(network.graph().parents(node));
-  for (std::string& parent : parents) parent = name_source(parent);
+  const std::vector<std::string> parents = names_source(network.names(network.graph().parents(node)));
   std::string type = domain.source();
   if (display_width(type) > 40) type = counted(domain.size(), "state");
   const std::string from =

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "answers/screen.hpp"
+#include "answers/settings.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {
@@ -18,14 +18,8 @@ using Step = Elimination::Step;
 constexpr std::size_t most_lines = 60;  // of factors, and of steps; --json gives them all
 constexpr std::size_t most_factors_with_tables = 20;
 
-std::vector<std::string> names_in(const Table& table) {
-  std::vector<std::string> names;
-  for (const Variable& variable : table.variables) names.push_back(variable.name);
-  return names;
-}
-
 std::string label(const Elimination& elimination, std::size_t table) {
-  const std::vector<std::string> names = names_in(elimination.tables[table]);
+  const std::vector<std::string> names = names_of(elimination.tables[table].variables);
   return names.empty() ? fmt::format("f{}", table + 1) : fmt::format("f{}({})", table + 1, join(names));
 }
 
@@ -49,18 +43,13 @@ void write_numbers(Screen& screen, const Table& table) {
   if (table.numbers.empty() || table.variables.empty()) return;
   const auto down = std::span(table.variables).first(table.variables.size() - 1);
   const Variable& across = table.variables.back();
-  std::vector<Row> rows(1);
-  for (const Variable& variable : down) rows[0].emplace_back(variable.name, Style::faint);
-  for (const std::string& state : across.domain->labels()) {
-    rows[0].emplace_back(rows[0].size() == down.size() ? across.name + " = " + state : state, Style::faint);
-  }
-  std::vector<State> setting(down.size());
-  auto number = table.numbers.begin();
-  do {
-    Row& row = rows.emplace_back();
-    for (std::size_t i = 0; i < down.size(); ++i) row.emplace_back(down[i].domain->labels()[setting[i]]);
-    while (row.size() < rows[0].size()) row.emplace_back(rounded_text(*number++));
-  } while (next_setting(setting, down));
+  Row columns;
+  for (const std::string& state : across.domain->labels())
+    columns.emplace_back(columns.empty() ? across.name + " = " + state : state, Style::faint);
+  const std::vector<Row> rows = rows_by_setting(down, columns, [&](Row& row, std::size_t setting) {
+    for (const double number : std::span(table.numbers).subspan(setting * columns.size(), columns.size()))
+      row.emplace_back(rounded_text(number));
+  });
   screen.table(rows, std::string(down.size(), 'l') + std::string(across.domain->size(), 'r'), 6);
 }
 
@@ -76,12 +65,6 @@ void write_table(Screen& screen, const Elimination& elimination, std::size_t pos
   if (elimination.factor_count() <= most_factors_with_tables) write_numbers(screen, table);
 }
 
-void write_rest(Screen& screen, std::size_t count, std::string_view noun) {
-  if (count <= most_lines) return;
-  screen.line(fmt::format("  and {}; --json gives them all", counted(count - most_lines, noun)),
-              Style::faint);
-}
-
 /// With nothing to sum out, the factors are single entries of the conditionals.
 void write_entries(Screen& screen, const Elimination& elimination) {
   std::vector<Row> rows;
@@ -92,7 +75,7 @@ void write_entries(Screen& screen, const Elimination& elimination) {
     rows.push_back({table.origin, "= " + numbers.back()});
   }
   screen.line("Nothing is hidden, so multiply one entry of each conditional:", Style::strong).table(rows);
-  write_rest(screen, elimination.factor_count(), "more factor");
+  write_rest(screen, elimination.factor_count(), most_lines, "factor");
   if (elimination.factor_count() > most_lines) numbers.emplace_back("...");
   if (numbers.size() > 1)
     screen.paragraph(join(numbers, " × ") + " = " + total_text(elimination), Style::plain, 2);
@@ -127,10 +110,10 @@ void write_elimination(Screen& screen, const Elimination& elimination) {
   for (std::size_t i = 0; i < std::min(most_lines, elimination.factor_count()); ++i) {
     write_table(screen, elimination, i, elimination.tables[i].origin);
   }
-  write_rest(screen, elimination.factor_count(), "more factor");
+  write_rest(screen, elimination.factor_count(), most_lines, "factor");
   for (std::size_t i = 0; i < std::min(most_lines, elimination.steps.size()); ++i)
     write_step(screen, elimination, i);
-  write_rest(screen, elimination.steps.size(), "more step");
+  write_rest(screen, elimination.steps.size(), most_lines, "step");
   const Step& largest = largest_step(elimination);
   screen.paragraph(fmt::format("The largest factor is the product over {}, with {}.", join(largest.product),
                                cells_text(largest.product_cells)));
@@ -141,7 +124,7 @@ void write_elimination(Fields& fields, const Elimination& elimination) {
   for (const Table& table : elimination.tables) {
     fields.begin_object();
     if (!table.origin.empty()) fields.key("origin").text(table.origin);
-    fields.key("variables").texts(names_in(table));
+    fields.key("variables").texts(names_of(table.variables));
     fields.key("cells").number(table.cells);
     if (!table.numbers.empty()) fields.key("values").numbers(table.numbers);
     fields.end();
