@@ -1,13 +1,17 @@
 #include "network/batch.hpp"
 
-#include "network/batch_rows.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
+#include "network/batch_rows.hpp"
+
 namespace bn {
 namespace {
+
+/// Columns are looked up by node, without a search, where that takes at most this many entries for each.
+constexpr std::size_t most_entries_each = 8;
+constexpr std::size_t absent = SIZE_MAX;
 
 State state_of(double value) { return std::isnan(value) ? no_state : static_cast<State>(value); }
 
@@ -34,8 +38,13 @@ Batch::Batch(std::span<const Variable> variables, std::size_t rows) {
     sorted.emplace_back(variable.node, variable.domain->is_stored_as_real());
   }
   std::ranges::sort(sorted);
+  const bool is_direct =
+      !sorted.empty() && sorted.back().first - sorted.front().first < most_entries_each * sorted.size();
+  nodes_.reserve(sorted.size());
+  columns_.reserve(sorted.size());
   for (const auto& [node, real] : sorted) {
     if (!nodes_.empty() && nodes_.back() == node) continue;
+    if (is_direct) columns_.resize(node - sorted.front().first, {false, absent});
     columns_.push_back({real, real ? nodes_.size() - state_columns_ : state_columns_++});
     nodes_.push_back(node);
   }
@@ -47,10 +56,16 @@ Batch::Batch(const Family& family, std::size_t rows) : Batch(members_of(family),
 bool Batch::has(Node node) const { return std::ranges::binary_search(nodes_, node); }
 
 const Batch::Column& Batch::column(Node node) const {
-  if (node < nodes_.size() && nodes_[node] == node) return columns_[node];
-  const auto found = std::ranges::lower_bound(nodes_, node);
-  if (found == nodes_.end() || *found != node) throw std::logic_error("the batch has no such column");
-  return columns_[static_cast<std::size_t>(found - nodes_.begin())];
+  const bool is_direct =
+      !nodes_.empty() && columns_.size() == nodes_.back() - nodes_.front() + std::size_t{1};
+  std::size_t place = is_direct ? std::size_t{node} - nodes_.front() : absent;
+  if (!is_direct) {
+    const auto found = std::ranges::lower_bound(nodes_, node);
+    if (found != nodes_.end() && *found == node) place = static_cast<std::size_t>(found - nodes_.begin());
+  }
+  if (place >= columns_.size() || columns_[place].index == absent)
+    throw std::logic_error("the batch has no such column");
+  return columns_[place];
 }
 
 void Batch::resize(std::size_t rows) {
@@ -58,7 +73,7 @@ void Batch::resize(std::size_t rows) {
     // An odd number of blocks keeps the columns from sharing cache sets.
     const std::size_t stride = ((std::max(rows, stride_ * 2) + padding - 1) / padding | 1) * padding;
     widen(states_, state_columns_, stride_, stride);
-    widen(reals_, columns_.size() - state_columns_, stride_, stride);
+    widen(reals_, nodes_.size() - state_columns_, stride_, stride);
     stride_ = stride;
   }
   rows_ = rows;

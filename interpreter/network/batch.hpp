@@ -50,7 +50,7 @@ class Batch {
   std::size_t start(Node node) const { return column(node).index * stride_; }
 
   Nodes nodes_;
-  std::vector<Column> columns_;
+  std::vector<Column> columns_;  // one for each of nodes_, or for each node from the first to the last
   std::size_t rows_ = 0;
   std::size_t stride_ = 0;
   std::size_t state_columns_ = 0;

@@ -141,7 +141,8 @@ DistinctRows distinct_rows(const Batch& batch, std::span<const Variable> variabl
   DistinctRows distinct;
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     std::size_t slot = hashes[row] >> (64 - std::countr_zero(slots.size()));
-    while (slots[slot] != empty && !are_equal(firsts[slots[slot]], row)) slot = (slot + 1) % slots.size();
+    while (slots[slot] != empty && !are_equal(firsts[slots[slot]], row))
+      slot = (slot + 1) & (slots.size() - 1);
     if (slots[slot] == empty) {
       slots[slot] = firsts.size();
       firsts.push_back(row);

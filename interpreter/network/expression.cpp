@@ -1,6 +1,7 @@
 #include "network/expression.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <unordered_set>
 
@@ -175,9 +176,18 @@ std::size_t cell_count(const Shape& shape) {
 }
 
 void for_each_term(const Expression& expression, const std::function<void(const Term&)>& visit) {
-  std::unordered_set<const Term*> seen;
+  // Most formulas are so short that a search is quicker than a hash table.
+  std::array<const Term*, 32> few;
+  std::size_t count = 0;
+  std::unordered_set<const Term*> many;
+  const auto is_new = [&](const Term* term) {
+    if (expression.term().terms > few.size()) return many.insert(term).second;
+    if (std::find(few.data(), few.data() + count, term) != few.data() + count) return false;
+    few[count++] = term;
+    return true;
+  };
   const auto walk = [&](const auto& self, const Term& term) -> void {
-    if (!seen.insert(&term).second) return;
+    if (!is_new(&term)) return;
     for (const Expression& operand : term.operands) self(self, operand.term());
     visit(term);
   };

@@ -67,12 +67,23 @@ void softmax(const double* in, double* out, std::size_t size, std::size_t rows) 
 
 Program::Program(std::span<const Expression> outputs, std::vector<ParameterPtr>& parameters)
     : expressions_(outputs.begin(), outputs.end()) {
+  // Large models have many short programs, which need neither a hash table nor room to grow.
+  std::size_t most_steps = 0;
+  for (const Expression& output : outputs) most_steps += output.term().terms + (output.is_constant() ? 1 : 0);
+  const bool is_short = most_steps <= 32;
+  if (is_short) steps_.reserve(most_steps);
+  outputs_.reserve(outputs.size());
   std::unordered_map<const Term*, std::size_t> known;
   const auto compile = [&](const auto& self, const Term& term) -> std::size_t {
-    if (const auto found = known.find(&term); found != known.end()) return found->second;
+    if (is_short) {
+      const auto found = std::ranges::find(steps_, &term, &Step::term);
+      if (found != steps_.end()) return static_cast<std::size_t>(found - steps_.begin());
+    } else if (const auto found = known.find(&term); found != known.end()) {
+      return found->second;
+    }
     Step step{.term = &term, .cells = cell_count(term.shape), .varies = term.variable.domain != nullptr};
-    for (const Expression& operand : term.operands) {
-      step.operands.push_back(self(self, operand.term()));
+    step.operands.reserve(term.operands.size());
+    for (const Expression& operand : term.operands) { step.operands.push_back(self(self, operand.term()));
       step.varies |= steps_[step.operands.back()].varies;
       step.has_parameters |= steps_[step.operands.back()].has_parameters;
     }
@@ -83,7 +94,8 @@ Program::Program(std::span<const Expression> outputs, std::vector<ParameterPtr>&
       if (step.place == parameters.size()) parameters.push_back(term.parameter);
     }
     add(std::move(step));
-    return known[&term] = steps_.size() - 1;
+    if (!is_short) known[&term] = steps_.size() - 1;
+ return steps_.size() - 1;
   };
   for (const Expression& output : outputs) {
     const std::size_t index = compile(compile, output.term());

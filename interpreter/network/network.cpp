@@ -73,8 +73,7 @@ const Conditional& Network::usable_conditional(Node node) const {
     throw Error(fmt::format("the {} conditional of {} has no numbers yet", found->form(), child),
                 "write them, or estimate them with: fit \"data.csv\"");
   }
-  std::vector<std::string> parents = names(graph_.parents(node));
-  for (std::string& parent : parents) parent = name_source(parent);
+  const std::vector<std::string> parents = names_source(names(graph_.parents(node)));
   throw Error(fmt::format("this needs the distribution of {}, which was never given", child),
               fmt::format("write {}{}{} ~ ..., or estimate it with: fit \"data.csv\"", child,
                           parents.empty() ? "" : " | ", join(parents)));
@@ -126,8 +125,7 @@ void Network::link(Node from, Node to) {
   Nodes cycle = graph_.add_edge(from, to);
   if (cycle.empty()) return;
   cycle.push_back(to);
-  std::vector<std::string> steps = names(cycle);
-  for (std::string& step : steps) step = name_source(step);
+  std::vector<std::string> steps = names_source(names(cycle));
   if (steps.size() > 21) {
     steps.erase(steps.begin() + 11, steps.end() - 10);
     steps[10] = "...";

@@ -7,7 +7,7 @@
 using namespace bn;
 
 TEST_CASE("a table's draws follow its rows, and never give an impossible state", "[sampling]") {
-  const auto most_states = GENERATE(2U, 4U, 9U, 40U);
+  const auto most_states = GENERATE(2U, 4U, 9U, 16U, 24U, 40U);
   Random random(most_states);
   Dag graph(3);
   for (const Node parent : {0, 1}) REQUIRE(graph.add_edge(parent, 2).empty());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "network/batch.hpp"
@@ -15,7 +16,7 @@ namespace {
 using Word = std::uint16_t;
 constexpr std::size_t word_values = 1 << 16;
 
-/// With more states than this, a binary search beats a comparison with every threshold.
+/// With more states than this, 16 bits tie too often, and a row is too long to go through when they do.
 constexpr std::size_t most_states_in_lanes = 24;
 
 /// Up to this many settings, testing for each in vector lanes beats looking the thresholds up row by row.
@@ -97,15 +98,47 @@ BN_KERNEL bool count_passed(const Word* thresholds, std::size_t count, std::size
   return greatest == no_state;
 }
 
+/// As count_passed(), with the search's steps taken for all rows in turn, so that their loads overlap.
+bool search_passed(const Word* thresholds, std::size_t width, const Word* settings, const std::uint32_t* bits,
+                   State* states, std::size_t rows) {
+  std::array<std::uint32_t, chunk_rows> places;
+  for (std::size_t row = 0; row < rows; ++row)
+    places[row] = static_cast<std::uint32_t>(settings[row] * width);
+  for (std::size_t left = width; left > 1; left -= left / 2) {
+    const auto half = static_cast<std::uint32_t>(left / 2);
+    const Word* const probes = thresholds + half - 1;
+#pragma GCC unroll 4
+    for (std::size_t row = 0; row < rows; ++row)
+      places[row] += half & -static_cast<std::uint32_t>(probes[places[row]] < word_at(bits, row));
+  }
+  bool tied = false;
+  for (std::size_t row = 0; row < rows; ++row) {
+    states[row] = static_cast<State>(places[row] - settings[row] * width);
+    if (thresholds[places[row]] != word_at(bits, row) || states[row] + 1U == width) [[likely]]
+      continue;
+    states[row] = no_state;
+    tied = true;
+  }
+  return tied;
+}
+
+/// In units of one vector pass over the rows.
+bool is_search_cheaper(std::size_t width, std::size_t settings) {
+  constexpr std::size_t per_load = 9;
+  const std::size_t per_look_up = settings > most_settings_to_test ? per_load : 1 + settings / tests_per_pass;
+  return per_load * (std::bit_width(width - 1) + 2) < (width - 1) * (1 + per_look_up);
+}
+
 }  // namespace
 
 TableSampler::TableSampler(const Conditional& table)
     : family_(table.family()),
       cells_(table.stored_table()),
       width_(family_.child.domain->size()),
-      settings_(cells_.size() / width_) {
+      settings_(cells_.size() / width_),
+      is_searched_(is_search_cheaper(width_, settings_)) {
   if (width_ > 1 && width_ <= most_states_in_lanes && settings_ <= word_values) {
-    thresholds_.resize((width_ - 1) * settings_ + tests_per_pass);
+    thresholds_.resize(cells_.size() + tests_per_pass);
   } else {
     sums_.resize(cells_.size(), 2);  // no level passes the last state that is possible
   }
@@ -117,7 +150,7 @@ TableSampler::TableSampler(const Conditional& table)
     for (std::size_t state = 0; state + 1 < width_; ++state) {
       sum = state < last_possible ? sum + row[state] : 2;
       if (sums_.empty()) {
-        thresholds_[state * settings_ + setting] =
+        thresholds_[is_searched_ ? setting * width_ + state : state * settings_ + setting] =
             static_cast<Word>(std::min<double>(sum * word_values, word_values - 1));
       } else {
         sums_[setting * width_ + state] = sum;
@@ -152,7 +185,9 @@ void TableSampler::sample_in_lanes(Batch& batch, Random& random) const {
     random.fill_bits(std::span(bits).first(padded(rows) / 2));
     State* const states = batch.states(family_.child.node).data() + first;
     const bool tied =
-        count_passed(thresholds_.data(), settings_, width_, settings, bits.data(), states, rows);
+        is_searched_
+            ? search_passed(thresholds_.data(), width_, settings, bits.data(), states, rows)
+            : count_passed(thresholds_.data(), settings_, width_, settings, bits.data(), states, rows);
     std::fill(states + rows, states + padded(rows), State{0});
     for (std::size_t row = 0; tied && row < rows; ++row) {
       if (states[row] != no_state) continue;

@@ -29,8 +29,11 @@ class TableSampler {
   std::span<const double> cells_;
   std::size_t width_;
   std::size_t settings_;
-  std::vector<std::uint16_t> thresholds_;  // [state * settings + setting], for all states but the last
-  std::vector<double> sums_;               // shaped like the cells, where the table is too large for lanes
+  bool is_searched_;  // whether a row searches its own thresholds, or all rows pass each in turn
+  // Shaped like the cells where they are searched; otherwise [state * settings + setting], but for the last
+  // state.
+  std::vector<std::uint16_t> thresholds_;
+  std::vector<double> sums_;  // shaped like the cells, where the table is too large for lanes
 };
 
 }  // namespace bn
