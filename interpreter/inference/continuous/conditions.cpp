@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+
 
 #include "inference/continuous/normal.hpp"
 #include "network/expression_program.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 using Term = Expression::Term;
 using Kind = Term::Kind;
-constexpr int not_polynomial = 3;
+
 
 std::string_view operation_of(const Term& term) {
   return term.kind == Kind::cells ? term.operation->name : "";
@@ -23,22 +23,6 @@ bool is_comparison(const Term& term) {
 }
 
 Expression difference(const Term& comparison) { return Expression::apply("-", comparison.operands); }
-
-int degree_from(const Term& term, std::span<const int> operands) {
-  const int highest = operands.empty() ? 0 : std::ranges::max(operands);
-  const std::string_view operation = operation_of(term);
-  if (highest == 0 || term.kind == Kind::stack || term.kind == Kind::slice || term.kind == Kind::sum ||
-      operation == "+" || operation == "-" || (operation == "/" && operands[1] == 0)) {
-    return highest;
-  }
-  if (term.kind == Kind::product || operation == "*")
-    return std::min(not_polynomial, operands[0] + operands[1]);
-  if (operation == "^" && term.operands[1].is_constant() && term.operands[1].shape().empty()) {
-    const double power = term.operands[1].values()[0];
-    if (power == 1 || power == 2) return std::min(not_polynomial, highest * static_cast<int>(power));
-  }
-  return not_polynomial;
-}
 
 bool gather_boundaries(const Expression& condition, NodeSpan real, std::vector<Expression>& found) {
   const Term& term = condition.term();
@@ -68,17 +52,7 @@ double inside(double low, double high, bool is_count) {
 
 }  // namespace
 
-int polynomial_degree(const Expression& expression, NodeSpan real) {
-  std::unordered_map<const Term*, int> degrees;
-  std::vector<int> operands;
-  for_each_term(expression, [&](const Term& term) {
-    operands.clear();
-    for (const Expression& operand : term.operands) operands.push_back(degrees[&operand.term()]);
-    const bool is_real = term.kind == Kind::variable && std::ranges::binary_search(real, term.variable.node);
-    degrees[&term] = is_real ? 1 : degree_from(term, operands);
-  });
-  return degrees[&expression.term()];
-}
+
 
 bool is_logical(const Expression& condition) {
   const std::string_view operation = operation_of(condition.term());

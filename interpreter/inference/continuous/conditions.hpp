@@ -5,13 +5,12 @@
 #include <vector>
 
 #include "network/batch.hpp"
-#include "network/expression.hpp"
+#include "network/expression_degree.hpp"
 
 // What the shape of a formula says about where it holds. In each function `real` is in rising order.
 namespace bn {
 
-/// The degree of a formula as a polynomial in `real`: 0, 1, 2, or 3 for anything else.
-int polynomial_degree(const Expression& expression, NodeSpan real);
+
 
 /// Whether its outermost operator is `and`, `or` or `not`.
 bool is_logical(const Expression& condition);

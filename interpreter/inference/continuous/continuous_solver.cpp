@@ -112,9 +112,13 @@ class ContinuousSolver final : public Solver {
     const Reduction both(supposed.query, families, {{}, may_use_quadrature_});
     const Reduction evidence(query, exact::families_of_evidence(query, families), {{}, may_use_quadrature_});
     exact::require_weight(query, evidence.total());
+    const Provenance how = both.how().method != Method::exact ? both.how() : evidence.how();
+    // The event leaves only a density where the evidence has a point mass, so it is infinitely less likely.
+    if (const Nodes masses = evidence.weighed(true); !masses.empty() && !common(masses, both.weighed(false)).empty())
+      return {.is_density = supposed.is_density, .how = how};
     Estimate estimate{.is_density = supposed.is_density || both.count(&BlockValues::densities) >
                                                                evidence.count(&BlockValues::densities),
-                      .how = both.how().method != Method::exact ? both.how() : evidence.how()};
+                      .how = how};
     if (supposed.is_contradiction || both.total().mass.is_zero()) return estimate;
     if (both.count(&BlockValues::certainties) != evidence.count(&BlockValues::certainties)) {
       throw Unsuitable(

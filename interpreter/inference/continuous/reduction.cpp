@@ -146,6 +146,20 @@ std::size_t Reduction::count(std::size_t BlockValues::* kind) const {
   return sum;
 }
 
+Nodes Reduction::weighed(bool at_point_mass) const {
+  Nodes nodes;
+  for (std::size_t index = 0; index < values_.size(); ++index) {
+    const Block& block = blocks()[index];
+    const std::optional<Block>& narrowed = values_[index].at_point_mass;
+    const Nodes& given = narrowed ? narrowed->given : block.given;
+    for (const Node node : block.factors) {
+      if (std::ranges::binary_search(block.given, node) && std::ranges::binary_search(given, node) != at_point_mass)
+        nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
 Provenance Reduction::how() const {
   return {std::ranges::any_of(values_, &BlockValues::is_numerical) ? Method::quadrature : Method::exact};
 }

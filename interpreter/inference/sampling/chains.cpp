@@ -86,12 +86,14 @@ Chains warm_chains(const Query& query, const Sweep& sweep) {
     // Two stretches of each chain count as two chains, so that a drift shows as a disagreement.
     std::vector<Trace> traces(2 * groups, empty);
     parallel_for(query.context, groups, [&](std::size_t group, std::size_t) {
+      Random random = randoms[group];  // apart from its neighbours, which other threads write to
       for (std::size_t i = 0; i < 2 * stretch; ++i) {
         query.context.progress("warming up", static_cast<double>(chains.warm_up + i) /
                                                  std::max(most_sweeps, 4.0 * first_stretch));
-        sweep.apply(chains.groups[group], randoms[group]);
+        sweep.apply(chains.groups[group], random);
         traces[2 * group + i / stretch].record(chains.groups[group]);
       }
+      randoms[group] = random;
     });
     chains.warm_up += 2 * stretch;
     const Agreement agreement = Trace::compare(traces);

@@ -24,6 +24,8 @@ constexpr double spacing = 3;
 /// A density that rests on a few samples has a mean of only a few standard errors.
 constexpr double least_density_in_errors = 5;
 
+constexpr std::size_t sweeps_per_report = 8;
+
 Provenance by_gibbs(const Chains& chains) {
   return {.method = Method::gibbs,
           .remark = fmt::format("{} chains agreed after a warm-up of {}", chains.count(),
@@ -43,11 +45,13 @@ class Gibbs final : public MonteCarlo {
     parallel_for(query.context, chains.groups.size(), [&](std::size_t group, std::size_t) {
       Batch& batch = chains.groups[group];
       Random random(query.seed, group, estimating);
+      std::vector<double> log_weights(batch.rows());
       for (std::size_t done = 0; done < sweeps; ++done) {
-        query.context.progress("sampling", static_cast<double>(done) / static_cast<double>(sweeps));
+        if (done % sweeps_per_report == 0)
+          query.context.progress("sampling", static_cast<double>(done) / static_cast<double>(sweeps));
         sweep.apply(batch, random);
         draw_barren(posterior, batch, random);
-        std::vector<double> log_weights(batch.rows());
+        std::ranges::fill(log_weights, 0);
         tallies[group].add(batch, log_weights);
       }
     });

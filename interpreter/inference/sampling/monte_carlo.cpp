@@ -131,13 +131,13 @@ Estimate MonteCarlo::probability(const Query& query, const Event& event) {
   const auto has_density = [&](const Observation& wanted) { return posterior.has_density(wanted.node); };
   const bool is_certain =
       posterior.hidden_among(targets).empty() || std::ranges::any_of(event.values, is_contradicted);
-  if (!is_certain) {
-    for (const Observation& wanted : event.values) posterior.require_mass_or_density(wanted.node);
-    if (std::ranges::any_of(event.values, has_density)) return density(query, posterior, event);
-  }
+  if (!is_certain && std::ranges::any_of(event.values, has_density)) return density(query, posterior, event);
   const Summary summary =
       run(query, posterior, {.scalars = {std::bind_front(evaluate_event, std::cref(query.network), event)}});
   const double p = std::clamp(summary.scalars[0].mean, 0.0, 1.0);
+  if (p == 0 && !is_certain) {
+    for (const Observation& wanted : event.values) require_no_density(posterior, wanted.node);
+  }
   return {.value = p,
           .error = is_certain ? 0 : probability_error(p, summary.scalars[0].mean_error, summary),
           .how = summary.how};

@@ -7,6 +7,7 @@
 #include "inference/sampling/chains.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/sampling/solvers.hpp"
+#include "support/spelling.hpp"
 
 namespace bn::sampling {
 namespace {
@@ -44,9 +45,21 @@ void fail_to_agree(const Query& query, const Posterior& posterior) {
   if (is_refuted(query, posterior)) {
     throw ImpossibleEvidence(fmt::format("the evidence {} has probability zero", evidence));
   }
+  for (const Term& term : posterior.terms()) {
+    if (term.role == Term::Role::evidence && term.conditional != nullptr)
+      require_no_density(posterior, term.nodes.back());
+  }
   throw NoAgreeingSample(
       fmt::format("no sample agrees with the evidence {}: it is impossible, or too rare to sample", evidence),
       "try more samples, or another method");
+}
+
+void require_no_density(const Posterior& posterior, Node node) {
+  if (!posterior.is_function_of_reals(node)) return;
+  throw NoAgreeingSample(
+      fmt::format("{} is an exact function of real variables, and no sample matches its value",
+                  name_source(posterior.network().name(node))),
+      "give it a little noise with Normal, or condition on an interval");
 }
 
 Posterior relevant_posterior(const Query& query, NodeSpan targets) {

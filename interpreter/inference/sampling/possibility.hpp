@@ -12,6 +12,10 @@ void require_possible(const Query& query, const Posterior& posterior);
 /// prove that none can, and otherwise NoAgreeingSample.
 [[noreturn]] void fail_to_agree(const Query& query, const Posterior& posterior);
 
+/// For when no sample has met a variable's value. Throws NoAgreeingSample if that may have a density, which
+/// samples cannot show.
+void require_no_density(const Posterior& posterior, Node node);
+
 /// The terms that bear on the targets. The evidence that it leaves out is checked to be possible.
 Posterior relevant_posterior(const Query& query, NodeSpan targets);
 

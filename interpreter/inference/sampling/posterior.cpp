@@ -8,7 +8,6 @@
 #include "network/conditionals/table.hpp"
 #include "network/conditionals/tabulation.hpp"
 #include "support/error.hpp"
-#include "support/spelling.hpp"
 
 namespace bn::sampling {
 namespace {
@@ -80,7 +79,6 @@ Posterior::Posterior(const Network& network, const Evidence& evidence, NodeSpan 
     const Conditional& conditional = quickest_form(network.usable_conditional(node), most_cells);
     const auto hidden_role = above_evidence[node] ? Term::Role::prior : Term::Role::barren;
     add({is_hidden(node) ? hidden_role : Term::Role::evidence, conditional.family().nodes(), &conditional});
-    if (!is_hidden(node)) require_mass_or_density(node);
   }
   std::ranges::reverse(terms_);
   for (Node node = 0; node < network.size(); ++node) {
@@ -99,14 +97,11 @@ const Conditional& Posterior::quickest_form(const Conditional& conditional, doub
   }
 }
 
-void Posterior::require_mass_or_density(Node child) const {
+bool Posterior::is_function_of_reals(Node child) const {
   const auto is_real = [&](Node node) { return network_->domain(node).kind() == Domain::Kind::real; };
   const ConditionalPtr& conditional = network_->conditional(child);
-  if (!is_real(child) || !conditional || !conditional->is_deterministic()) return;
-  if (std::ranges::none_of(hidden_among(network_->graph().parents(child)), is_real)) return;
-  throw Unsuitable(fmt::format("{} is an exact function of real variables, so no sample can match its value",
-                               name_source(network_->name(child))),
-                   "give it a little noise with Normal, or condition on an interval");
+  return is_real(child) && conditional && conditional->is_deterministic() &&
+         std::ranges::any_of(hidden_among(network_->graph().parents(child)), is_real);
 }
 
 Nodes Posterior::hidden_among(NodeSpan nodes) const {

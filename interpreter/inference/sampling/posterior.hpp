@@ -37,7 +37,7 @@ class Posterior {
  public:
   /// Takes the conditionals of `nodes`, which come parents first, as far as the targets and the evidence need
   /// them; the soft evidence on those nodes; and every condition. A parent that is not among the nodes must
-  /// be observed. Throws Unsuitable where an observed real has no density.
+  /// be observed.
   Posterior(const Network& network, const Evidence& evidence, NodeSpan nodes, NodeSpan targets);
 
   /// With all the evidence, and the ancestors of the evidence and the targets.
@@ -55,8 +55,9 @@ class Posterior {
   /// Whether the variable is hidden, real and random, so that a value of it has a density and no mass.
   bool has_density(Node node) const;
 
-  /// Throws Unsuitable where the variable is real and an exact function of hidden reals.
-  void require_mass_or_density(Node node) const;
+  /// Whether the variable is real and an exact function of hidden reals, so that samples meet only its point
+  /// masses.
+  bool is_function_of_reals(Node node) const;
 
   /// Whether any evidence depends on a hidden variable. If none does, ancestral samples are exact.
   bool needs_weights() const;

@@ -38,7 +38,8 @@ struct Summary {
 
 /// Weighted sums over one strand of samples. Row r of a batch goes to lane r % lanes, and all lanes of all
 /// strands are independent: for Markov chains, a row is always the same chain. Their spread gives the errors.
-class Tally {
+/// It is aligned so that those of two threads share no cache line.
+class alignas(64) Tally {
  public:
   /// `strands` tallies, a power of two up to 32. Throws Unsuitable if they do not fit in memory.
   static std::vector<Tally> make(const Measure& measure, std::size_t strands, const Context& context);
