@@ -5,11 +5,18 @@
 #include <numbers>
 
 #include "network/expression_term.hpp"
+#include "support/dense.hpp"
 
 namespace bn {
 namespace {
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// Gives `use` a function from a row to its number, in which the stride, 0 or 1, is a constant.
+void with_stride(Strided numbers, const auto& use) {
+  if (numbers.stride == 0) return use([value = numbers[0]](std::size_t) { return value; });
+  use([data = numbers.data](std::size_t row) { return data[row]; });
+}
 
 template <double (*function)(double)>
 void each(Strided x, Strided, double* out, std::size_t rows) {
@@ -18,7 +25,11 @@ void each(Strided x, Strided, double* out, std::size_t rows) {
 
 template <typename Function>
 void pairs(Strided x, Strided y, double* out, std::size_t rows) {
-  for (std::size_t row = 0; row < rows; ++row) out[row] = Function()(x[row], y[row]);
+  // With the strides known, each loop can run in vector lanes.
+  const auto run = [&](auto left, auto right) {
+    for (std::size_t row = 0; row < rows; ++row) out[row] = Function()(left(row), right(row));
+  };
+  with_stride(x, [&](auto left) { with_stride(y, [&](auto right) { run(left, right); }); });
 }
 
 /// Passes NaN on, so that a comparison or a choice cannot hide a fault in its operands.
@@ -64,8 +75,26 @@ struct Either {
 double negative(double x) { return 0 - x; }
 double negation(double x) { return std::isnan(x) ? x : x == 0 ? 1 : 0; }
 double sigmoid(double x) { return 1 / (1 + std::exp(-x)); }
+/// Gives `finish` each x and the sigmoid of scale * x.
+void by_sigmoid(Strided x, double scale, double* out, std::size_t rows, const auto& finish) {
+  std::array<double, 8 * dense_lanes> powers{};
+  for (std::size_t first = 0; first < rows; first += powers.size()) {
+    const std::size_t count = std::min(powers.size(), rows - first);
+    for (std::size_t i = 0; i < count; ++i) powers[i] = -scale * x[first + i];
+    exp_each(powers.data(), dense_width(count));
+    for (std::size_t i = 0; i < count; ++i) powers[i] = 1 / (1 + powers[i]);
+    for (std::size_t i = 0; i < count; ++i) out[first + i] = finish(x[first + i], powers[i]);
+  }
+}
+void each_sigmoid(Strided x, Strided, double* out, std::size_t rows) {
+  by_sigmoid(x, 1, out, rows, [](double, double share) { return share; });
+}
 // Away from 0 this loses only a few units of the last place, and is faster than the library's.
-double hyperbolic_tangent(double x) { return std::abs(x) < 0.25 ? std::tanh(x) : 2 * sigmoid(2 * x) - 1; }
+void each_tanh(Strided x, Strided, double* out, std::size_t rows) {
+  by_sigmoid(x, 2, out, rows, [](double value, double share) {
+    return std::abs(value) < 0.25 ? std::tanh(value) : 2 * share - 1;
+  });
+}
 double logit(double p) { return std::log(p / (1 - p)); }
 double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
 double relu(double x) { return x < 0 ? 0 : x; }
@@ -75,9 +104,13 @@ double sign(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 template <typename Function>
 constexpr Operation::Slope slope(Function) {
   return [](Strided x, Strided y, const double* results, double* derivatives, std::size_t rows) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (derivatives[row] != 0) derivatives[row] *= Function()(x[row], y[row], results[row]);
-    }
+    const auto run = [&](auto left, auto right) {
+      for (std::size_t row = 0; row < rows; ++row) {
+        const double product = derivatives[row] * Function()(left(row), right(row), results[row]);
+        derivatives[row] = derivatives[row] != 0 ? product : 0;
+      }
+    };
+    with_stride(x, [&](auto left) { with_stride(y, [&](auto right) { run(left, right); }); });
   };
 }
 
@@ -143,9 +176,9 @@ constexpr std::array operations = {
              slope([](double, double, double result) { return 1 + result * result; })),
     function("atan(x)", "The inverse tangent, in radians.", each<::atan>,
              slope([](double x, double, double) { return 1 / (1 + x * x); })),
-    function("tanh(x)", "The hyperbolic tangent.", each<hyperbolic_tangent>,
+    function("tanh(x)", "The hyperbolic tangent.", each_tanh,
              slope([](double, double, double result) { return 1 - result * result; })),
-    function("sigmoid(x)", "1 / (1 + exp(-x)).", each<sigmoid>,
+    function("sigmoid(x)", "1 / (1 + exp(-x)).", each_sigmoid,
              slope([](double, double, double result) { return result * (1 - result); })),
     function("logit(p)", "log(p / (1 - p)), the inverse of sigmoid.", each<logit>,
              slope([](double p, double, double) { return 1 / (p * (1 - p)); })),
