@@ -54,6 +54,8 @@ class Degrees {
 
 }  // namespace
 
-int polynomial_degree(const Expression& expression, NodeSpan real) { return Degrees(real).of(expression.term()); }
+int polynomial_degree(const Expression& expression, NodeSpan real) {
+  return Degrees(real).of(expression.term());
+}
 
 }  // namespace bn

@@ -83,7 +83,8 @@ Program::Program(std::span<const Expression> outputs, std::vector<ParameterPtr>&
     }
     Step step{.term = &term, .cells = cell_count(term.shape), .varies = term.variable.domain != nullptr};
     step.operands.reserve(term.operands.size());
-    for (const Expression& operand : term.operands) { step.operands.push_back(self(self, operand.term()));
+    for (const Expression& operand : term.operands) {
+      step.operands.push_back(self(self, operand.term()));
       step.varies |= steps_[step.operands.back()].varies;
       step.has_parameters |= steps_[step.operands.back()].has_parameters;
     }
@@ -95,7 +96,7 @@ Program::Program(std::span<const Expression> outputs, std::vector<ParameterPtr>&
     }
     add(std::move(step));
     if (!is_short) known[&term] = steps_.size() - 1;
- return steps_.size() - 1;
+    return steps_.size() - 1;
   };
   for (const Expression& output : outputs) {
     const std::size_t index = compile(compile, output.term());

@@ -220,6 +220,15 @@ Batch block_cases(const Network& network, const Batch& observed, const Block& bl
   return cases;
 }
 
+Windowed windowed(const Network& network, const Batch& observed, const Block& block,
+                  std::span<const Expression> watched) {
+  constexpr double share = 1e-6;
+  const std::optional<Node> fixed = find_fixed_observation(network, block);
+  if (!fixed || GaussianMargin::find(network, block, watched)) return {block, 0};
+  const double value = observed.value(*fixed, 0);
+  return {with_window(network, block, *fixed, value, share), std::log(2 * reach_of(value, share))};
+}
+
 QuadratureBlock::Result integrate_setting(const Query& query, const Batch& observed, const Block& block,
                                           const BlockWishes& wishes, std::size_t setting) {
   const auto integrate = [&](const Network& network, const Block& part) {
@@ -251,7 +260,7 @@ QuadratureBlock::Result integrate_setting(const Query& query, const Batch& obser
     if (share < 1e-4) change = std::abs(std::expm1(before - result.total.log_value));
     if (change < 100 * wishes.quadrature.tolerance) break;
   }
-  if (change > 0.5 && wishes.quadrature.needs_small_tails) {
+  if (change > 0.5) {
     throw NoDensity(fmt::format("the density of {} has a pole or an edge at that value",
                                 names_text(query.network, {&*fixed, 1})),
                     "ask about a range of values");

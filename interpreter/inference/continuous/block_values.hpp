@@ -40,6 +40,16 @@ BlockValues integrate_block(const Query& query, const Batch& observed, const Blo
 QuadratureBlock::Result integrate_setting(const Query& query, const Batch& observed, const Block& block,
                                           const BlockWishes& wishes, std::size_t setting);
 
+/// A block that takes a single integral for each setting.
+struct Windowed {
+  Block block;
+  double log_width;  ///< What the window adds to the log of a mass.
+};
+
+/// Puts a narrow window in place of the value of an observed function, if the block needs one.
+Windowed windowed(const Network& network, const Batch& observed, const Block& block,
+                  std::span<const Expression> watched);
+
 /// A block_batch of consecutive settings.
 Batch block_cases(const Network& network, const Batch& observed, const Block& block, std::size_t first,
                   std::size_t count);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 #include "inference/continuous/normal.hpp"
 #include "network/expression_program.hpp"
 
@@ -12,7 +11,6 @@ namespace {
 
 using Term = Expression::Term;
 using Kind = Term::Kind;
-
 
 std::string_view operation_of(const Term& term) {
   return term.kind == Kind::cells ? term.operation->name : "";
@@ -51,8 +49,6 @@ double inside(double low, double high, bool is_count) {
 }
 
 }  // namespace
-
-
 
 bool is_logical(const Expression& condition) {
   const std::string_view operation = operation_of(condition.term());

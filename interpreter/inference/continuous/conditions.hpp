@@ -10,8 +10,6 @@
 // What the shape of a formula says about where it holds. In each function `real` is in rising order.
 namespace bn {
 
-
-
 /// Whether its outermost operator is `and`, `or` or `not`.
 bool is_logical(const Expression& condition);
 

@@ -114,7 +114,8 @@ class ContinuousSolver final : public Solver {
     exact::require_weight(query, evidence.total());
     const Provenance how = both.how().method != Method::exact ? both.how() : evidence.how();
     // The event leaves only a density where the evidence has a point mass, so it is infinitely less likely.
-    if (const Nodes masses = evidence.weighed(true); !masses.empty() && !common(masses, both.weighed(false)).empty())
+    if (const Nodes masses = evidence.weighed(true);
+        !masses.empty() && !common(masses, both.weighed(false)).empty())
       return {.is_density = supposed.is_density, .how = how};
     Estimate estimate{.is_density = supposed.is_density || both.count(&BlockValues::densities) >
                                                                evidence.count(&BlockValues::densities),

@@ -33,6 +33,14 @@ void weigh_normal(const Conditional& conditional, std::span<const Stretch> stret
       if (std::isnan(log_mass)) break;
     }
     heights[row].log_value += log_mass;
+    // With a small sd the bounds act on the mean as a condition would, and can make a narrow window.
+    if (heights[row].margin > -infinity) continue;
+    double margin = infinity;
+    for (const Stretch& stretch : stretches) {
+      if (stretch.low[row] < stretch.high[row])
+        margin = std::min(margin, std::max(stretch.low[row] - mean[row], mean[row] - stretch.high[row]));
+    }
+    if (std::isfinite(margin) && std::abs(margin) > 5 * sd[row]) heights[row].margin = margin;
   }
 }
 

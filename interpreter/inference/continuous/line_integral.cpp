@@ -84,6 +84,7 @@ class Integration : PanelSum {
         panel.x[i] = std::max(point.x, axis_.is_count() ? axis_.limit(0) : -infinity);
         panel.log_slopes[i] = panel.x[i] == point.x ? point.log_slope : -infinity;
         x.push_back(panel.x[i]);
+        visited_.log_slopes.push_back(panel.log_slopes[i]);
       }
     }
     integrand_(x, visited_);

@@ -20,11 +20,12 @@ struct Height {
   double margin = -infinity;
 };
 
-/// The points visited so far. An integrand appends to each list.
+/// The points visited so far. An integrand appends to each list but the slopes, which are there already.
 struct Heights {
   std::vector<Height> heights;
-  std::vector<double> log_prior;  ///< The part of each log_value that the axis was made for.
-  std::vector<Spread> watched;    ///< For each point, each watched quantity given that point.
+  std::vector<double> log_slopes;  ///< Of dx/dt.
+  std::vector<double> log_prior;   ///< The part of each log_value that the axis was made for.
+  std::vector<Spread> watched;     ///< For each point, each watched quantity given that point.
 };
 
 using Integrand = std::function<void(std::span<const double> x, Heights& out)>;

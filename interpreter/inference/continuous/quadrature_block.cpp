@@ -209,7 +209,9 @@ void QuadratureBlock::visit(std::size_t depth, Heights& out, std::vector<std::ve
     watch(level.batch, std::span(out.watched).subspan(first));
   }
   const auto log_weight = [&](std::size_t row) {
-    return heights[row].log_value + (out.log_prior.empty() ? 0 : out.log_prior[out.heights.size() + row]);
+    const std::size_t point = out.heights.size() + row;
+    return heights[row].log_value +
+           (out.log_prior.empty() ? 0 : out.log_prior[point] + out.log_slopes[point]);
   };
   // The likeliest go first, to show which of the others matter.
   Nodes order = all_nodes(depth < dimensions() ? rows : 0);

@@ -26,6 +26,8 @@ RealPosterior::RealPosterior(const Query& query, const Reduction& reduction, Nod
       target_(query.network.variable(target)),
       parts_(reduction.parts(0)) {
   if (parts_.is_gaussian) return;
+  windowed_ =
+      windowed(query.network, reduction.observed(), parts_.block, std::array{Expression::variable(target_)});
   // Searching the tails is most of an integral's work, so it is done once for all bounds.
   const Block whole = up_to(1e200);
   bulks_.resize(parts_.weights.size(), no_bulks);
@@ -56,7 +58,7 @@ double RealPosterior::cumulative(double x, double tolerance) const {
 }
 
 Block RealPosterior::up_to(double x) const {
-  Block bounded = parts_.block;
+  Block bounded = windowed_.block;
   bounded.conditions.push_back(
       Expression::apply("<=", {Expression::variable(target_), Expression::constant(x)}));
   return bounded;
@@ -70,7 +72,8 @@ double RealPosterior::integrate_up_to(double x, double tolerance) const {
     const BlockWishes wishes{
         .quadrature = {.tolerance = tolerance, .needs_small_tails = false, .bulks = bulks_[setting]}};
     const Height below = integrate_setting(query_, reduction_.observed(), bounded, wishes, setting).total;
-    const double share = parts_.weights[setting] * std::exp(below.log_value - parts_.log_masses[setting]);
+    const double share = parts_.weights[setting] *
+                         std::exp(below.log_value - windowed_.log_width - parts_.log_masses[setting]);
     p += share;
     error += share * below.error;
   }

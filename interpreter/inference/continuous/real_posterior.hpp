@@ -26,6 +26,7 @@ class RealPosterior {
   const Reduction& reduction_;
   const Variable& target_;
   Reduction::Parts parts_;
+  Windowed windowed_{};
   std::vector<Bulks> bulks_;  // by setting
 };
 

@@ -153,7 +153,8 @@ Nodes Reduction::weighed(bool at_point_mass) const {
     const std::optional<Block>& narrowed = values_[index].at_point_mass;
     const Nodes& given = narrowed ? narrowed->given : block.given;
     for (const Node node : block.factors) {
-      if (std::ranges::binary_search(block.given, node) && std::ranges::binary_search(given, node) != at_point_mass)
+      if (std::ranges::binary_search(block.given, node) &&
+          std::ranges::binary_search(given, node) != at_point_mass)
         nodes.push_back(node);
     }
   }

@@ -35,7 +35,8 @@ class Reduction {
   const exact::Total& total() const { return total_; }
   std::size_t count(std::size_t BlockValues::* kind) const;  ///< Over all blocks.
 
-  /// The observed variables that are weighed in blocks: those that have a point mass at their value, or the others.
+  /// The observed variables that are weighed in blocks: those that have a point mass at their value, or the
+  /// others.
   Nodes weighed(bool at_point_mass) const;
   Provenance how() const;
   double error() const { return error_; }  ///< Of the total, as a share of it.
