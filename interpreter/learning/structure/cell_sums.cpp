@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "network/conditionals/special_functions.hpp"
+#include "support/kernel.hpp"
 
 namespace bn {
 namespace {
@@ -13,7 +14,27 @@ namespace {
 /// With this unit, n log n for 2^31 rows still fits in 63 bits.
 constexpr double unit = 0x1p-27;
 
+/// A cell of a table of all columns takes as long as this many rows in a pass over one column.
+constexpr double rows_per_table_cell = 2;
+constexpr std::size_t least_passes = 6;
+
 std::int64_t in_units(double term) { return static_cast<std::int64_t>(term / unit); }
+
+/// Over lines of a CrossCounts table, the terms of one column: its indicators, and the rows that they leave.
+template <typename Term>
+BN_INLINE std::int64_t sum_lines(std::span<const std::uint32_t* const> lines, std::size_t first,
+                                 std::size_t indicators, const Term& term) {
+  std::int64_t total = 0;
+  for (const std::uint32_t* line : lines) {
+    std::uint32_t commonest = line[0];
+    for (std::size_t i = 0; i < indicators; ++i) {
+      commonest -= line[first + i];
+      total += term(line[first + i]);
+    }
+    total += term(commonest);
+  }
+  return total;
+}
 
 }  // namespace
 
@@ -26,18 +47,31 @@ CellSums::CellSums(const Columns& columns, std::optional<double> prior_rows, con
   }
 }
 
+template <typename Use>
+void CellSums::with_terms(const Use& use) const {
+  if (!prior_rows_) {
+    return use(
+        [terms = n_log_n_.data()](double) { return [terms](std::uint32_t size) { return terms[size]; }; });
+  }
+  use([&](double settings) {
+    const double prior = *prior_rows_ / settings;
+    return [prior, empty = log_gamma(prior), weight = columns_.row_weight()](std::uint32_t size) {
+      return size == 0 ? 0 : in_units(log_gamma(size * weight + prior) - empty);
+    };
+  });
+}
+
+double CellSums::scaled(std::int64_t total) const {
+  return static_cast<double>(total) * unit * (prior_rows_ ? 1 : columns_.row_weight());
+}
+
 double CellSums::sum(std::span<const std::uint32_t> sizes, double settings) const {
   std::int64_t total = 0;
-  if (!prior_rows_) {
-    for (const std::uint32_t size : sizes) total += n_log_n_[size];
-    return static_cast<double>(total) * unit * columns_.row_weight();
-  }
-  const double prior = *prior_rows_ / settings;
-  const double empty = log_gamma(prior);
-  for (const std::uint32_t size : sizes) {
-    if (size != 0) total += in_units(log_gamma(size * columns_.row_weight() + prior) - empty);
-  }
-  return static_cast<double>(total) * unit;
+  with_terms([&](const auto& term_for) {
+    const auto term = term_for(settings);
+    for (const std::uint32_t size : sizes) total += term(size);
+  });
+  return scaled(total);
 }
 
 double CellSums::of(const Nodes& set) const {
@@ -45,47 +79,57 @@ double CellSums::of(const Nodes& set) const {
   return of({set.begin(), set.end() - 1}, set.back());
 }
 
-double CellSums::of(const Nodes& set, Node added) const {
-  if (counts_.covers(set) && counts_.covers(added)) return (*with_each(set))[added];
-  const Nodes all = with_member(set, added);
-  return sum(columns_.cells(all).sizes(), columns_.settings(all));
-}
+double CellSums::of(const Nodes& set, Node added) const { return (*with_each(set, {&added, 1}))[added]; }
 
-SetCache<double>::Entry CellSums::with_each(const Nodes& set) const {
-  return with_each_.get(set, [&] { return compute_with_each(set); });
-}
-
-std::vector<double> CellSums::compute_with_each(const Nodes& set) const {
+SetCache<>::Entry CellSums::with_each(const Nodes& set, NodeSpan wanted) const {
+  SetCache<>::Entry known = with_each_.find(set);
+  Nodes missing;
+  for (const Node column : wanted) {
+    if (!known || std::isnan((*known)[column])) missing.push_back(column);
+  }
+  if (known && missing.empty()) return known;
   context_.check();
-  const bool covered = counts_.covers(set);
-  const std::vector<std::uint32_t> table = covered ? counts_.table(set) : std::vector<std::uint32_t>();
+  std::vector<double> result = known ? *known : std::vector(columns_.size(), std::nan(""));
+  if (pays_to_count_all(set, missing)) count_all(set, result);
+  std::erase_if(missing, [&](Node column) { return !std::isnan(result[column]); });
+  if (!missing.empty()) {
+    const Cells cells = columns_.cells(set);
+    const double settings = columns_.settings(set);
+    for (const Node column : missing) {
+      result[column] =
+          sum(columns_.sizes(cells, column), settings * static_cast<double>(columns_.levels(column)));
+    }
+  }
+  return with_each_.put(set, std::move(result));
+}
+
+bool CellSums::pays_to_count_all(const Nodes& set, NodeSpan wanted) const {
+  if (!counts_.covers(set)) return false;
+  // One wanted column is seldom the last, so it counts as several.
+  const auto passes = static_cast<double>(std::max(least_passes, wanted.size()));
+  const double table = columns_.settings(set) * static_cast<double>(counts_.width());
+  return table * rows_per_table_cell <= passes * static_cast<double>(columns_.rows());
+}
+
+void CellSums::count_all(const Nodes& set, std::vector<double>& result) const {
+  const std::vector<std::uint32_t> table = counts_.table(set);
   std::vector<const std::uint32_t*> lines;
   for (std::size_t start = 0; start < table.size(); start += counts_.width()) {
     if (table[start] != 0) lines.push_back(&table[start]);
   }
   const double settings = columns_.settings(set);
-  std::optional<Cells> cells;
-  std::vector<std::uint32_t> sizes;
-  std::vector<double> result(columns_.size());
-  for (Node column = 0; column < columns_.size(); ++column) {
-    const std::size_t levels = columns_.levels(column);
-    if (levels == 0 || std::ranges::binary_search(set, column)) continue;
-    if (covered && counts_.covers(column)) {
-      sizes.resize(lines.size() * levels);
-      std::uint32_t* next = sizes.data();
-      const std::size_t first = counts_.first_indicator(column);
-      for (const std::uint32_t* line : lines) {
-        std::uint32_t commonest = line[0];
-        for (std::size_t i = first; i < first + levels - 1; ++i) commonest -= * next++ = line[i];
-        *next++ = commonest;
-      }
-    } else {
-      if (!cells) cells = columns_.cells(set);
-      sizes = columns_.cells({&column, 1}, *cells).sizes();
+  const auto sum_columns = [&](const auto& term_for) {
+    for (Node column = 0; column < columns_.size(); ++column) {
+      if (!counts_.covers(column)) continue;
+      const std::size_t levels = columns_.levels(column), first = counts_.first_indicator(column);
+      const auto term = term_for(settings * static_cast<double>(levels));
+      // The common sizes get loops of a known length.
+      result[column] = scaled(levels == 2   ? sum_lines(lines, first, 1, term)
+                              : levels == 3 ? sum_lines(lines, first, 2, term)
+                                            : sum_lines(lines, first, levels - 1, term));
     }
-    result[column] = sum(sizes, settings * static_cast<double>(levels));
-  }
-  return result;
+  };
+  with_terms(sum_columns);
 }
 
 std::vector<double> CellSums::of_subsets(const Nodes& set, double most_settings,

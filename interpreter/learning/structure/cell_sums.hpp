@@ -20,25 +20,30 @@ class CellSums {
   /// F(set). Sets are in rising order.
   double of(const Nodes& set) const;
 
-  /// F(set and added), by way of with_each(set) where that is quick.
+  /// F(set and added), in a way that shares the counting for other values of `added` where that is quick.
   double of(const Nodes& set, Node added) const;
 
-  /// F(set and x) for each discrete column x outside the set.
-  SetCache<double>::Entry with_each(const Nodes& set) const;
+  /// By column, F(set and x), at least for each x among `wanted`. Those are discrete and outside the set.
+  SetCache<>::Entry with_each(const Nodes& set, NodeSpan wanted) const;
 
   /// F of each subset of `set`, indexed by a bit for each member. NaN past `most_settings` or `most_members`.
   std::vector<double> of_subsets(const Nodes& set, double most_settings, std::size_t most_members) const;
 
  private:
+  /// Calls use(term_for), where term_for(settings) is the function from a cell's size to its term in units.
+  template <typename Use>
+  void with_terms(const Use& use) const;
+  double scaled(std::int64_t total) const;
   double sum(std::span<const std::uint32_t> sizes, double settings) const;
-  std::vector<double> compute_with_each(const Nodes& set) const;
+  bool pays_to_count_all(const Nodes& set, NodeSpan wanted) const;
+  void count_all(const Nodes& set, std::vector<double>& result) const;
 
   const Columns& columns_;
   const Context& context_;
   std::optional<double> prior_rows_;
   CrossCounts counts_;
   std::vector<std::int64_t> n_log_n_;
-  mutable SetCache<double> with_each_;
+  mutable SetCache<> with_each_;
 };
 
 }  // namespace bn

@@ -70,6 +70,17 @@ Cells Columns::cells(NodeSpan columns, Cells cells) const {
   return cells;
 }
 
+std::vector<std::uint32_t> Columns::sizes(const Cells& cells, Node column) const {
+  const std::size_t count = cells.count * levels(column);
+  if (count > most_cells_per_row * rows()) return this->cells({&column, 1}, cells).sizes();
+  std::vector<std::uint32_t> result(count);
+  const std::span<const State> column_states = states(column);
+  for (std::size_t row = 0, step = levels(column); row < column_states.size(); ++row) {
+    ++result[cells.of_row[row] * step + column_states[row]];
+  }
+  return result;
+}
+
 Nodes with_member(NodeSpan set, Node member) {
   Nodes result(set.size() + 1);
   std::ranges::merge(set, NodeSpan(&member, 1), result.begin());

@@ -41,6 +41,9 @@ class Columns {
   /// Splits `cells` by more columns. The count stays near the number of rows however many settings there are.
   Cells cells(NodeSpan columns, Cells cells = {}) const;
 
+  /// The sizes of the parts, were `cells` split by one more column. Some may be 0.
+  std::vector<std::uint32_t> sizes(const Cells& cells, Node column) const;
+
  private:
   std::vector<Variable> variables_;
   std::vector<std::size_t> levels_;

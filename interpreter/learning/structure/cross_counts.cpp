@@ -16,6 +16,9 @@ constexpr std::size_t most_levels = 128;
 constexpr double most_cells = 4096;
 constexpr std::size_t most_members = 12;
 
+/// A set with more counts than this seldom gains a member, so they are kept only once it has.
+constexpr std::size_t most_kept_counts = 4096;
+
 constexpr std::size_t word_bits = 64;
 constexpr std::size_t block_rows = 32 * word_bits;
 constexpr std::size_t vector_bytes = 32;
@@ -122,7 +125,7 @@ BN_INLINE void sort_by_cell(const std::uint32_t* rows, std::uint32_t* cells, std
 
 BN_KERNEL void add_rows(std::span<const Member> members, const std::uint8_t* lines, std::size_t rows,
                         Tally tally) noexcept {
-  constexpr std::size_t most_rows = 4 * block_rows;
+  constexpr std::size_t most_rows = 12 * block_rows;
   std::array<std::uint32_t, most_rows + 4> listed, cells, sorted;
   for (std::size_t first = 0; first < rows; first += most_rows) {
     const std::size_t count = list_rows(members, first, std::min(rows, first + most_rows), listed.data());
@@ -212,47 +215,47 @@ bool CrossCounts::covers(NodeSpan set) const {
          std::ranges::all_of(set, [&](Node column) { return covers(column); });
 }
 
-std::vector<std::uint32_t> CrossCounts::count_uncommon(const Nodes& set) const {
+CrossCounts::Uncommon CrossCounts::count_uncommon(const Nodes& set) const {
   std::vector<Member> members;
   std::size_t cells = 1;
+  Uncommon result;
   for (const Node column : set) {
+    const Nodes rest = without_member(set, column);
+    result.without.push_back(uncommon_counts_.get(rest, [&] { return count_uncommon(rest); }));
     members.push_back({columns_.states(column).data(), &uncommon_[column * words_], layout_[column].commonest,
                        static_cast<std::uint32_t>(columns_.levels(column) - 1)});
     cells *= members.back().others;
   }
   std::vector<std::uint8_t> bytes(2 * stride_);
-  std::vector<std::uint32_t> totals(cells * width_), ends((cells + 1) * ways);
+  std::vector<std::uint32_t> ends((cells + 1) * ways);
+  result.counts.resize(cells * width_);
   add_rows(members, reinterpret_cast<const std::uint8_t*>(indicators_.get()), columns_.rows(),
-           {bytes.data(), totals.data(), ends.data(), cells, width_, stride_});
-  return totals;
+           {bytes.data(), result.counts.data(), ends.data(), cells, width_, stride_});
+  return result;
 }
 
 std::vector<std::uint32_t> CrossCounts::table(const Nodes& set) const {
   // Along each axis, place 0 first stands for any state, and the later places for the uncommon states.
   std::vector<std::size_t> steps(set.size() + 1, width_);
   for (std::size_t axis = set.size(); axis-- > 0;) steps[axis] = steps[axis + 1] * columns_.levels(set[axis]);
-  std::vector<std::uint32_t> table(steps[0]);
-  Nodes subset;
-  std::vector<std::size_t> places, longer;
-  for (std::size_t chosen = 0; chosen < std::size_t{1} << set.size(); ++chosen) {
-    subset.clear();
-    places.assign(1, 0);
-    for (std::size_t axis = 0; axis < set.size(); ++axis) {
-      if ((chosen >> axis & 1) == 0) continue;
-      subset.push_back(set[axis]);
-      longer.clear();
-      for (const std::size_t place : places) {
-        for (std::size_t step = steps[axis + 1]; step < steps[axis]; step += steps[axis + 1]) {
-          longer.push_back(place + step);
-        }
-      }
-      places.swap(longer);
-    }
-    const auto counts = uncommon_counts_.get(subset, [&] { return count_uncommon(subset); });
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      std::copy_n(&(*counts)[i * width_], width_, &table[places[i]]);
-    }
+  SetCache<Uncommon>::Entry all = uncommon_counts_.find(set);
+  if (!all) {
+    Uncommon counted = count_uncommon(set);
+    all = counted.counts.size() <= most_kept_counts ? uncommon_counts_.put(set, std::move(counted))
+                                                    : std::make_shared<const Uncommon>(std::move(counted));
   }
+  // Of the members before `axis`, `fixed` are in `lines`, where their states give the number `line`.
+  std::vector<std::uint32_t> table(steps[0]);
+  const auto fill = [&](const auto& self, const Uncommon& lines, std::size_t axis, std::size_t fixed,
+                        std::size_t line, std::uint32_t* out) -> void {
+    if (axis == set.size()) return void(std::copy_n(&lines.counts[line * width_], width_, out));
+    self(self, *lines.without[fixed], axis + 1, fixed, line, out);
+    const std::size_t others = columns_.levels(set[axis]) - 1;
+    for (std::size_t state = 0; state < others; ++state) {
+      self(self, lines, axis + 1, fixed + 1, line * others + state, out + (state + 1) * steps[axis + 1]);
+    }
+  };
+  fill(fill, *all, 0, 0, 0, table.data());
   // Any state, less the uncommon ones, is the commonest.
   for (std::size_t axis = 0; axis < set.size(); ++axis) {
     for (std::size_t start = 0; start < table.size(); start += steps[axis]) {

@@ -39,12 +39,22 @@ class CrossCounts {
     State commonest = 0;
   };
 
+  /// The lines for the settings of a set in which no member has its commonest state.
+  struct Uncommon {
+    std::vector<std::uint32_t> counts;
+    std::vector<std::shared_ptr<const Uncommon>> without;  // by member: the same for the rest of the set
+
+    friend std::size_t bytes_in(const Uncommon& lines) {
+      return bytes_in(lines.counts) + bytes_in(lines.without);
+    }
+  };
+
   struct alignas(64) Block {
     std::uint8_t bytes[64];
   };
 
   void encode(std::size_t first_row, std::size_t last_row);
-  std::vector<std::uint32_t> count_uncommon(const Nodes& set) const;
+  Uncommon count_uncommon(const Nodes& set) const;
 
   const Columns& columns_;
   std::vector<Layout> layout_;
@@ -53,7 +63,7 @@ class CrossCounts {
   std::size_t words_;
   std::unique_ptr<Block[]> indicators_;
   std::vector<std::uint64_t> uncommon_;  // for each column, a bit for each row without the commonest state
-  mutable SetCache<std::uint32_t> uncommon_counts_;
+  mutable SetCache<Uncommon> uncommon_counts_;
 };
 
 }  // namespace bn

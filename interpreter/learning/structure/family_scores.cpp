@@ -26,6 +26,9 @@ FamilyScores::FamilyScores(const Columns& columns, const Context& context, Crite
                   "use score = bic or score = aic");
     }
   }
+  for (Node column = 0; column < columns.size(); ++column) {
+    entropies_.push_back(columns.is_discrete(column) ? -fit(column, {}).log_likelihood : 0);
+  }
 }
 
 double FamilyScores::table_parameters(Node child, NodeSpan parents) const {
@@ -59,18 +62,26 @@ std::vector<double> FamilyScores::additions(Node child, const Nodes& parents, co
   std::vector<double> result(columns_.size(), -INFINITY);
   if (parents.size() >= rules.most_parents) return result;
   const bool is_table = columns_.is_discrete(child) && columns_.are_discrete(parents);
-  const auto joint = is_table ? sums_.with_each(with_member(parents, child)) : nullptr;
-  const auto margin = is_table ? sums_.with_each(parents) : nullptr;
-  const double parameters = is_table ? table_parameters(child, parents) : 0;
+  const FamilyFit now = is_table ? fit(child, parents) : FamilyFit{};
+  const auto wider = [&](Node added) { return now.parameters * static_cast<double>(columns_.levels(added)); };
+  Nodes counted;
+  counted.reserve(columns_.size());
   for (Node added = 0; added < columns_.size(); ++added) {
-    if (!rules.allows(added, child) || std::ranges::binary_search(parents, added)) continue;
+    if (!rules.allows(added, child) || contains(parents, added)) continue;
     if (!is_table || !columns_.is_discrete(added)) {
       result[added] = score(child, with_member(parents, added));
-    } else if (const double more = parameters * static_cast<double>(columns_.levels(added));
-               2 * more <= max_table_cells) {
-      result[added] = (*joint)[added] - (*margin)[added] - penalty(more);
+      continue;
+    }
+    // The gain is rows * I(child; added | parents), which neither H(child | parents) nor H(added) can pass.
+    const double most_gain = std::min(-now.log_likelihood, entropies_[added]) + score_tolerance;
+    if (penalty(wider(added) - now.parameters) <= most_gain && 2 * wider(added) <= max_table_cells) {
+      counted.push_back(added);
     }
   }
+  if (counted.empty()) return result;
+  const auto joint = sums_.with_each(with_member(parents, child), counted);
+  const auto margin = sums_.with_each(parents, counted);
+  for (const Node added : counted) result[added] = (*joint)[added] - (*margin)[added] - penalty(wider(added));
   return result;
 }
 

@@ -36,6 +36,7 @@ class FamilyScores {
   double score(const ParentSets& graph) const;
 
   /// For each column, the family's score with it as one more parent: -inf where the rules do not allow that.
+  /// It may be so too where the parent cannot pay for its parameters.
   std::vector<double> additions(Node child, const Nodes& parents, const EdgeRules& rules) const;
 
   /// For each child, its score with each subset of the other columns, indexed by a bit for each of those.
@@ -50,6 +51,7 @@ class FamilyScores {
   double cost_per_parameter_ = 0;
   CellSums sums_;
   Regressions regressions_;
+  std::vector<double> entropies_;  // of each discrete column, times the rows
 };
 
 }  // namespace bn

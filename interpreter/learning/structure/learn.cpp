@@ -17,13 +17,6 @@ namespace {
 
 constexpr std::size_t tabu_steps = 10;
 
-/// Small graphs can afford more kicks for each variable, and large ones need them. The cap keeps hundreds of
-/// variables to seconds.
-std::size_t kicks_for(std::size_t variables, double effort) {
-  const auto size = static_cast<double>(variables);
-  return static_cast<std::size_t>(effort * std::clamp(size * std::max(3.5, size / 18), 130.0, 1500.0));
-}
-
 /// One search, on the variables in name order.
 struct Search {
   const std::vector<Variable>& variables;
@@ -44,9 +37,7 @@ struct Search {
         break;
     }
     const ParentSets greedy = tabu_search(scores, rules, rules.kept, tabu_steps, context);
-    const std::size_t kicks = kicks_for(rules.size(), options.effort);
-    if (kicks == 0) return greedy;
-    const ParentSets annealed = order_search(scores, rules, greedy, kicks, options.seed, context);
+    const ParentSets annealed = order_search(scores, rules, greedy, options.effort, options.seed, context);
     return tabu_search(scores, rules, annealed, tabu_steps, context);
   }
 

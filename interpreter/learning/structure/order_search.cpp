@@ -1,8 +1,10 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "graph/node_sets.hpp"
-#include "learning/structure/parent_choices.hpp"
+#include "learning/structure/recombination.hpp"
 #include "learning/structure/searches.hpp"
 #include "support/random.hpp"
 
@@ -11,52 +13,67 @@ namespace {
 
 using Choice = ParentChoices::Choice;
 
-/// Searches from the same start with different random numbers. They run in parallel, and are then combined.
+/// Searches from the same start with different random numbers. They run in parallel, and meet after each
+/// round.
 constexpr std::size_t chains = 2;
 
 /// A kick turns up to this many edges, along a walk up or down the graph.
 constexpr std::size_t longest_kick = 6;
 
-/// The temperature starts at this much for each variable, since a larger graph has deeper traps and more
-/// kicks in which to recover. It falls to 0 over this share of the kicks.
-constexpr double heat_per_variable = 0.2, most_heat = 50, warm_share = 0.65;
+/// A round is this many kicks for each variable, within bounds: shorter ones cool too fast, and the cap keeps
+/// hundreds of variables to seconds.
+constexpr double kicks_per_variable = 5, least_kicks = 80, most_kicks = 1000;
+
+/// The search ends after this many rounds in a row without a gain.
+constexpr std::size_t patience = 2, most_rounds = 12;
+
+/// A round's temperature starts at this much for each variable, since a larger graph has deeper traps and
+/// more kicks in which to recover. It falls to 0.
+constexpr double heat_per_variable = 0.2, most_heat = 50;
 
 /// An ordering, and for each variable parents that come before it and that no single change improves.
 struct Ordering {
   Nodes order;
   std::vector<std::size_t> places;
-  std::vector<Choice*> families;
-  double gain = 0;  // over the graph that the search began with
+  Families families;
+  double gain = 0;  // over the graph that the round began with
 };
 
 class OrderSearch {
  public:
   OrderSearch(const FamilyScores& scores, const EdgeRules& rules, const ParentSets& start, Random random)
-      : rules_(rules), choices_(scores, rules), random_(random), is_waiting_(start.size()) {
-    now_.order = dag_of(start)->topological_order();
-    now_.places.resize(start.size());
-    for (std::size_t place = 0; place < start.size(); ++place) now_.places[now_.order[place]] = place;
+      : rules_(rules),
+        choices_(scores, rules),
+        random_(random),
+        is_waiting_(start.size()),
+        records_(start.size()) {
     for (Node child = 0; child < start.size(); ++child) {
-      now_.families.push_back(choices_.find(child, start[child]));
-      set_family(choices_.climb(now_.families[child], now_.places, now_.places[child]));
-      wake(child);
-      barrier_ += 2 * scores.fit(child, start[child]).parameters / static_cast<double>(start.size());
+      barrier_ +=
+          scores.penalty(scores.fit(child, start[child]).parameters) / static_cast<double>(start.size());
     }
-    settle();
-    best_ = now_;
   }
 
-  ParentSets graph() const {
-    ParentSets graph;
-    for (const Choice* family : best_.families) graph.push_back(family->parents);
-    return graph;
+  void start_from(const ParentSets& graph) {
+    now_ = {dag_of(graph)->topological_order(), std::vector<std::size_t>(graph.size()), {}};
+    for (std::size_t place = 0; place < size(); ++place) now_.places[now_.order[place]] = place;
+    for (Node child = 0; child < size(); ++child) {
+      now_.families.push_back(choices_.find(child, graph[child]));
+      set_family(choices_.climb(now_.families[child], now_.places, now_.places[child]));
+      wake(child);
+    }
+    settle();
+    best_ = now_.families;
   }
+
+  /// The best side of each region, among the graphs that this round has seen.
+  const Families& best() const { return best_; }
 
   /// Turns some edges at random, lets their neighbourhood settle, and goes back if the result is worse:
   /// always at temperature 0, and otherwise by Metropolis's rule.
   void kick(double temperature) {
     const Ordering before = now_;
-    auto node = static_cast<Node>(random_.below(size()));
+    Node node = promising_node();
+    Record& record = records_[node];
     const bool upward = random_.below(2) == 0;
     for (std::size_t turns = 1 + random_.below(longest_kick); turns > 0; --turns) {
       const Nodes others = upward ? now_.families[node]->parents : children(node);
@@ -67,12 +84,29 @@ class OrderSearch {
     }
     settle();
     const double allowance = score_tolerance - temperature * std::log(random_.uniform());
+    ++record.kicks;
+    if (std::abs(now_.gain - before.gain) > score_tolerance) {
+      ++record.escapes;
+      take_better_regions(best_, now_.families);
+    }
     if (now_.gain < before.gain - allowance) now_ = before;
-    if (now_.gain > best_.gain) best_ = now_;
   }
 
  private:
+  /// How many kicks began at a variable, and how many of them did not fall back to the same score.
+  struct Record {
+    std::size_t kicks = 1, escapes = 1;
+  };
+
   std::size_t size() const { return now_.order.size(); }
+
+  /// Drawn by its rate of escapes, so that little time goes to the rigid parts of the graph.
+  Node promising_node() {
+    while (true) {
+      const auto node = static_cast<Node>(random_.below(size()));
+      if (random_.below(records_[node].kicks) < records_[node].escapes) return node;
+    }
+  }
 
   Nodes children(Node node) const {
     Nodes result;
@@ -214,64 +248,49 @@ class OrderSearch {
   const EdgeRules& rules_;
   ParentChoices choices_;
   Random random_;
-  Ordering now_, best_;
+  Ordering now_;
+  Families best_;
   Nodes waiting_;  // variables near a change, whose best place may be another now
   std::vector<bool> is_waiting_;
   bool waking_ = true;  // false during a move that gains nothing, or settling would never end
   double barrier_ = 0;  // a slide gives up after losing this much: about what one more edge costs
   std::vector<std::size_t> best_places_;
+  std::vector<Record> records_;
 };
-
-/// Where two graphs differ in separate regions, takes the better side of each, unless that makes a cycle.
-ParentSets combine(const FamilyScores& scores, ParentSets best, ParentSets other) {
-  if (scores.score(other) > scores.score(best)) best.swap(other);
-  std::vector<Nodes> disputes(best.size());  // the pairs on whose edge they differ
-  for (Node child = 0; child < best.size(); ++child) {
-    Nodes parents;
-    std::ranges::set_symmetric_difference(best[child], other[child], std::back_inserter(parents));
-    for (const Node parent : parents) {
-      if (best[parent] == other[parent]) continue;
-      disputes[child].push_back(parent);
-      disputes[parent].push_back(child);
-    }
-  }
-  std::vector<bool> seen(best.size());
-  for (Node first = 0; first < best.size(); ++first) {
-    if (seen[first] || best[first] == other[first]) continue;
-    seen[first] = true;
-    Nodes region{first};
-    double gain = 0;
-    for (std::size_t i = 0; i < region.size(); ++i) {
-      gain += scores.score(region[i], other[region[i]]) - scores.score(region[i], best[region[i]]);
-      for (const Node next : disputes[region[i]]) {
-        if (!seen[next]) region.push_back(next);
-        seen[next] = true;
-      }
-    }
-    if (gain <= score_tolerance) continue;
-    ParentSets mixed = best;
-    for (const Node child : region) mixed[child] = other[child];
-    if (dag_of(mixed)) best = std::move(mixed);
-  }
-  return best;
-}
 
 }  // namespace
 
 ParentSets order_search(const FamilyScores& scores, const EdgeRules& rules, const ParentSets& start,
-                        std::size_t kicks, std::uint64_t seed, const Context& context) {
-  const double heat = std::min(most_heat, heat_per_variable * static_cast<double>(start.size()));
-  std::array<ParentSets, chains> graphs;
-  parallel_for(context, chains, [&](std::size_t chain, std::size_t) {
-    OrderSearch search(scores, rules, start, Random(seed, chain));
-    for (std::size_t kick = 0; kick < kicks; ++kick) {
-      const double done = static_cast<double>(kick) / static_cast<double>(kicks);
-      context.progress("searching for a graph", done);
-      search.kick(heat * std::max(0.0, 1 - done / warm_share));
-    }
-    graphs[chain] = search.graph();
-  });
-  return combine(scores, graphs[0], graphs[1]);
+                        double effort, std::uint64_t seed, const Context& context) {
+  const auto size = static_cast<double>(start.size());
+  const double heat = std::min(most_heat, heat_per_variable * size);
+  const auto kicks =
+      static_cast<std::size_t>(effort * std::clamp(kicks_per_variable * size, least_kicks, most_kicks));
+  if (kicks == 0) return start;
+  std::vector<OrderSearch> searches;
+  searches.reserve(chains);
+  for (std::size_t chain = 0; chain < chains; ++chain)
+    searches.emplace_back(scores, rules, start, Random(seed, chain));
+  ParentSets graph = start;
+  Families best;
+  for (std::size_t round = 1, idle = 0; idle < patience && round <= most_rounds; ++round) {
+    const std::string job = fmt::format("searching for a graph, round {}", round);
+    parallel_for(context, chains, [&](std::size_t chain, std::size_t) {
+      OrderSearch& search = searches[chain];
+      search.start_from(graph);
+      for (std::size_t kick = 0; kick < kicks; ++kick) {
+        const double done = static_cast<double>(kick) / static_cast<double>(kicks);
+        context.progress(job, done);
+        search.kick(heat * (1 - done));
+      }
+    });
+    if (best.empty()) best = searches[0].best();
+    for (const OrderSearch& search : searches) take_better_regions(best, search.best());
+    const double before = scores.score(graph);
+    graph = graph_of(best);
+    idle = scores.score(graph) > before + score_tolerance ? 0 : idle + 1;
+  }
+  return graph;
 }
 
 }  // namespace bn

@@ -17,7 +17,17 @@ ParentChoices::Choice* ParentChoices::without(Choice* choice, Node parent) {
   return fewer;
 }
 
-void ParentChoices::link(Choice& choice) const {
+const std::vector<ParentChoices::Addition>& ParentChoices::additions(Choice& choice) const {
+  if (choice.additions) return *choice.additions;
+  const std::vector<double> scores = scores_.additions(choice.child, choice.parents, rules_);
+  choice.additions.emplace();
+  for (Node added = 0; added < scores.size(); ++added) {
+    if (scores[added] > choice.score + score_tolerance) choice.additions->push_back({added, scores[added]});
+  }
+  return *choice.additions;
+}
+
+void ParentChoices::link(Choice& choice) {
   const Node child = choice.child;
   choice.would_add.resize(rules_.size());
   const auto consider = [&](Node added, Node removed, double score) {
@@ -25,28 +35,46 @@ void ParentChoices::link(Choice& choice) const {
     choice.better.push_back({added, removed, score});
     choice.would_add[added] = true;
   };
-  const auto consider_additions = [&](const Nodes& parents, Node removed) {
-    const std::vector<double> scores = scores_.additions(child, parents, rules_);
-    for (Node added = 0; added < scores.size(); ++added) consider(added, removed, scores[added]);
-  };
-  consider_additions(choice.parents, child);
+  for (const auto [added, score] : additions(choice)) consider(added, child, score);
   for (const Node removed : choice.parents) {
     if (rules_.keeps(removed, child)) continue;
-    const Nodes fewer = without_member(choice.parents, removed);
-    consider(child, removed, scores_.score(child, fewer));
-    consider_additions(fewer, removed);
+    Choice& fewer = *without(&choice, removed);
+    consider(child, removed, fewer.score);
+    for (const auto [added, score] : additions(fewer)) consider(added, removed, score);
   }
   std::ranges::stable_sort(choice.better, std::greater(), &Link::score);
+}
+
+void ParentChoices::remember_peak(Choice& choice) {
+  choice.is_peak = true;
+  std::vector<Choice*>& peaks = peaks_[choice.child];
+  const auto note_better = [](Choice& worse, const Choice& better) {
+    if (better.score <= worse.score + score_tolerance) return;
+    for (const Node parent : better.parents) worse.would_add[parent] = true;
+  };
+  for (Choice* const other : peaks) {
+    note_better(choice, *other);
+    note_better(*other, choice);
+  }
+  peaks.insert(std::ranges::upper_bound(peaks, choice.score, std::greater(), &Choice::score), &choice);
 }
 
 ParentChoices::Choice* ParentChoices::climb(Choice* choice, std::span<const std::size_t> places,
                                             std::size_t limit) {
   const Node child = choice->child;
+  for (Choice* const peak : peaks_[child]) {
+    if (peak->score <= choice->score + score_tolerance) break;
+    if (std::ranges::all_of(peak->parents, [&](Node parent) { return places[parent] < limit; }))
+      choice = peak;
+  }
   while (true) {
     if (choice->would_add.empty()) link(*choice);
     const auto next = std::ranges::find_if(
         choice->better, [&](const Link& link) { return link.added == child || places[link.added] < limit; });
-    if (next == choice->better.end()) return choice;
+    if (next == choice->better.end()) {
+      if (!choice->is_peak) remember_peak(*choice);
+      return choice;
+    }
     if (next->target == nullptr) {
       const Nodes rest = without_member(choice->parents, next->removed);
       next->target = find(child, next->added == child ? rest : with_member(rest, next->added));

@@ -143,7 +143,7 @@ FamilyFit Regressions::gaussian(Node child, NodeSpan parents) const {
   const Nodes& gathered = shared ? reals_ : reals;
   std::vector<std::size_t> places(reals.size());
   for (std::size_t i = 0; i < reals.size(); ++i) places[i] = shared ? place_[reals[i]] : i;
-  SetCache<double>::Entry entry;
+  SetCache<>::Entry entry;
   if (!discrete.empty()) {
     Nodes key = discrete;
     key.insert(key.end(), gathered.begin(), gathered.end());

@@ -45,7 +45,7 @@ class Regressions {
   std::vector<std::size_t> place_;                 // of each real column in reals_
   std::vector<double> variance_, least_variance_;  // by column
   std::vector<double> overall_;                    // the scatter of all real columns
-  mutable SetCache<double> scatters_, logistic_fits_;
+  mutable SetCache<> scatters_, logistic_fits_;
 };
 
 }  // namespace bn

@@ -14,10 +14,10 @@ ParentSets tabu_search(const FamilyScores& scores, const EdgeRules& rules, const
                        std::size_t tabu_steps, const Context& context);
 
 /// Improves a graph by moving one variable at a time through an ordering, while the variables that it passes
-/// choose their parents again. One such move can turn many edges. It then forces `kicks` random moves, in
-/// simulated annealing, and returns the best graph that it saw.
+/// choose their parents again. One such move can turn many edges. It then forces random moves, in rounds of
+/// simulated annealing whose length `effort` scales, and joins the best parts of the graphs that it saw.
 ParentSets order_search(const FamilyScores& scores, const EdgeRules& rules, const ParentSets& start,
-                        std::size_t kicks, std::uint64_t seed, const Context& context);
+                        double effort, std::uint64_t seed, const Context& context);
 
 /// Time and memory double with each variable; 22 take 400 MB.
 constexpr std::size_t max_exact_search_variables = 22;
