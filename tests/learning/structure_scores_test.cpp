@@ -101,7 +101,7 @@ TEST_CASE("every way of counting gives the plain likelihood", "[structure]") {
   }
   const Context context;
   const Columns columns(variables, rows);
-  const FamilyScores scores(columns, context);
+  const FamilyScores scores(columns, context), unpenalised(columns, context, Criterion::bdeu);
   const EdgeRules rules(variables.size());
   for (std::size_t trial = 0; trial < (size > 1000 ? 3 : 25); ++trial) {
     const auto child = static_cast<Node>(random.below(variables.size()));
@@ -111,8 +111,13 @@ TEST_CASE("every way of counting gives the plain likelihood", "[structure]") {
     parents = sorted_set(Nodes(parents.begin(), parents.begin() + trial % 3));
     const Nodes more = with_member(parents, added);
     CHECK(scores.fit(child, more).log_likelihood == Approx(naive_likelihood(rows, child, more)).margin(1e-4));
+    CHECK(scores.fit_with(child, parents, added).log_likelihood == scores.fit(child, more).log_likelihood);
+    if (columns.settings(more) >= 1e5) continue;
+    CHECK(unpenalised.additions(child, parents, rules)[added] == unpenalised.score(child, more));
+    // Only a parent that would lose may be left uncounted.
     const double by_addition = scores.additions(child, parents, rules)[added];
-    if (columns.settings(more) < 1e5) CHECK(by_addition == scores.score(child, more));
+    CHECK((std::isinf(by_addition) ? scores.score(child, more) < scores.score(child, parents)
+                                   : by_addition == scores.score(child, more)));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <deque>
 #include <numeric>
 #include <set>
 
@@ -10,6 +11,7 @@
 #include "graph/node_sets.hpp"
 #include "learning/structure/learn.hpp"
 #include "learning/structure/learning_data.hpp"
+#include "learning/structure/recombination.hpp"
 #include "learning/structure/searches.hpp"
 #include "tests/support/folders.hpp"
 #include "tests/support/sampled_rows.hpp"
@@ -77,6 +79,35 @@ TEST_CASE("the default search reaches the optimum of small problems", "[structur
     const double optimum = learn(edgeless(truth), rows, {.method = SearchMethod::exact}).score;
     CHECK(learn(edgeless(truth), rows).score == Approx(optimum).epsilon(1e-9));
   }
+}
+
+TEST_CASE("the default search reaches the optimum where tables are nearly logical", "[structure]") {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    Random random(seed);
+    const Network truth = testing::random_network(random, testing::random_dag(random, 14, 0.3), 2, 0.25);
+    const Batch rows = testing::sampled_rows(truth, 1000, random);
+    const double optimum = learn(edgeless(truth), rows, {.method = SearchMethod::exact}).score;
+    CHECK(learn(edgeless(truth), rows).score == Approx(optimum).epsilon(1e-9));
+  }
+}
+
+TEST_CASE("two graphs give the better side of each region, but no cycle", "[structure]") {
+  std::deque<ParentChoices::Choice> store;
+  const auto families = [&](const ParentSets& graph, const std::vector<double>& scores) {
+    Families result;
+    for (Node child = 0; child < graph.size(); ++child) {
+      result.push_back(&store.emplace_back(ParentChoices::Choice{child, graph[child], scores[child]}));
+    }
+    return result;
+  };
+  Families best = families({{}, {0}, {}, {2}}, {0, 5, 0, 1});
+  take_better_regions(best, families({{1}, {}, {3}, {}}, {2, 0, 3, 0}));
+  CHECK(bn::graph_of(best) == ParentSets{{}, {0}, {3}, {}});
+
+  // Both have 1 -> 2 and 3 -> 0. One adds 0 -> 1, and the other 2 -> 3.
+  best = families({{3}, {0}, {1}, {}}, {0, 1, 0, 0});
+  take_better_regions(best, families({{3}, {}, {1}, {2}}, {0, 0, 0, 2}));
+  CHECK(bn::graph_of(best) == ParentSets{{3}, {}, {1}, {2}});
 }
 
 TEST_CASE("the graph depends on neither the columns' order nor the threads", "[structure]") {
