@@ -30,6 +30,18 @@ std::string similar_file(const fs::path& path) {
   return did_you_mean(path.filename().string(), names);
 }
 
+/// printable(), but for tabs and line ends.
+std::string printable_lines(std::string_view text) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\t\n"), text.size());
+    result += printable(text.substr(0, end));
+    result += text.substr(end, 1);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return result;
+}
+
 }  // namespace
 
 std::string extension_of(std::string_view path) {
@@ -98,7 +110,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
     if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & 0777);
   }
   if (descriptor_ < 0) fail_to_write();
-  if (case_folded(path_).ends_with(".gz")) compressor_ = gzdopen(dup(descriptor_), "wb1");
+  is_terminal_ = isatty(descriptor_) != 0;
+  if (!is_terminal_ && case_folded(path_).ends_with(".gz")) compressor_ = gzdopen(dup(descriptor_), "wb1");
 }
 
 OutputFile::~OutputFile() {
@@ -108,6 +121,8 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  std::string shown;
+  if (is_terminal_) bytes = shown = printable_lines(bytes);
   while (!bytes.empty()) {
     const auto count = compressor_ != nullptr
                            ? static_cast<ssize_t>(gzfwrite(bytes.data(), 1, bytes.size(), compressor_))

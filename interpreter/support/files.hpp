@@ -36,8 +36,8 @@ std::string read_file(const std::string& path);
 /// Throws, with the place, unless the text is UTF-8.
 void require_utf8(std::string_view text, const std::string& path);
 
-/// A file that appears whole, on commit(), or not at all. Pipes and devices are written directly.
-/// A path that ends in ".gz" is compressed.
+/// A file that appears whole, on commit(), or not at all. Pipes and devices are written directly,
+/// and a terminal gets control characters as escapes. A path that ends in ".gz" is compressed.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -55,6 +55,7 @@ class OutputFile {
   std::string target_;     // path_ with links followed
   std::string temporary_;  // empty where the output is direct, and after commit()
   int descriptor_ = -1;
+  bool is_terminal_ = false;
   gzFile_s* compressor_ = nullptr;
 };
 

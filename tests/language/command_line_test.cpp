@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <filesystem>
@@ -101,6 +103,30 @@ TEST_CASE("pipes and devices work as outputs", "[cli]") {
   CHECK(shell.errors.empty());
   CHECK(shell.run("bn m.bn >/dev/full").status == 2);
   CHECK_THAT(shell.errors, Contains("No space left"));
+}
+
+TEST_CASE("a file that is a terminal gets control characters as escapes", "[cli]") {
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+  REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));
+  Shell shell;
+  shell.write("bell.bn", "var A : {\"\\u001b]0;x\\u0007\", b}\nA ~ [1, 0]\nsample 1 to \"/dev/stdout\"\n");
+  REQUIRE(shell.run(std::string("bn bell.bn >") + ptsname(terminal)).status == 0);
+  std::string shown;
+  std::array<char, 256> buffer;
+  for (ssize_t count = 0; (count = read(terminal, buffer.data(), buffer.size())) > 0;) {
+    shown.append(buffer.data(), static_cast<std::size_t>(count));
+  }
+  close(terminal);
+  CHECK_THAT(shown, Contains("\\u001b]0;x\\u0007") && !Contains("\x1b]"));
+  CHECK_THAT(shell.run("bn bell.bn").out, Contains("\x1b]0;x\x07"));
+}
+
+TEST_CASE("--memory takes units", "[cli]") {
+  Shell shell;
+  CHECK(shell.run("bn --memory 2kB m.bn -e 'sample 100000 to \"a.csv\"' -e 'learn \"a.csv\"'").status == 2);
+  CHECK_THAT(shell.errors, Contains("the budget is 2 kB"));
+  CHECK(shell.run("bn --memory 2furlongs").status == 2);
+  CHECK_THAT(shell.errors, Contains("furlongs"));
 }
 
 TEST_CASE("a file writes outside its bounds only if the command line allows it", "[cli]") {
