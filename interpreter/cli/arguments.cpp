@@ -37,7 +37,8 @@ Arguments read_arguments(int count, char** words) {
   app.add_option("--memory", arguments.memory,
                  "Memory budget, such as 500MB or 4GB (default: half of what there is)")
       ->type_name("SIZE")
-      ->transform(CLI::AsSizeValue(true).description(""));
+      // Made only when needed, since its table of units is a tenth of a short run's instructions.
+      ->transform(CLI::Validator([](std::string& size) { return CLI::AsSizeValue(true)(size); }, ""));
   app.add_option("--allow-write", append_to(arguments.writable_folders),
                  "Another folder that files may write in")
       ->type_name("FOLDER")
