@@ -290,7 +290,8 @@ ParentSets order_search(const FamilyScores& scores, const EdgeRules& rules, cons
     graph = graph_of(best);
     idle = scores.score(graph) > before + score_tolerance ? 0 : idle + 1;
   }
-  return graph;
+  // Among equals, the start had its ties broken by name and not by chance.
+  return scores.score(graph) > scores.score(start) + score_tolerance ? graph : start;
 }
 
 }  // namespace bn
