@@ -1,5 +1,6 @@
 // Times each case of cases.bn at three sizes through each interface, and prints a Markdown table.
-// Usage: bn_benchmark [--threads N] [part of a case's name...]
+// With --gain, it sets one thread beside all of them instead, at each case's largest size.
+// Usage: bn_benchmark [--threads N] [--gain] [part of a case's name...]
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -54,12 +55,12 @@ std::vector<Case> read_cases(std::string& definitions) {
   return cases;
 }
 
-/// Runs `work` in a child process with no output.
-Measure measure(const std::function<void()>& work) {
+/// Runs `work` in a child process.
+Measure measure(const std::function<void()>& work, const char* output = "/dev/null") {
   const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child == 0) {
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    dup2(open(output, O_WRONLY | O_CREAT | O_TRUNC, 0600), STDOUT_FILENO);
     work();
     _exit(0);
   }
@@ -82,14 +83,38 @@ std::function<void()> command(Words words, const std::string& input = "/dev/null
   };
 }
 
-/// Prints one row. Each time is the best of three, or one run where that takes over half a second.
-bool run_case(const Case& test, const std::string& start, const std::string& size,
-              const std::string& threads) {
-  const testing::ScratchFolder folder;
-  std::filesystem::current_path(folder.path());
-  const std::string head = start + "let n = " + size + "\n", job = head + test.job;
-  folder.write("job.bn", job);
-  bool went_well = !std::isnan(measure(command({"-e", head + test.preparation})).seconds);
+/// The best of three runs, or one run where that takes over `patience` seconds.
+Measure best_measure(const std::function<void()>& work, double patience) {
+  Measure best = measure(work);
+  for (int repeat = 1; repeat < 3 && best.seconds < patience; ++repeat)
+    best.seconds = std::min(best.seconds, measure(work).seconds);
+  return best;
+}
+
+std::string milliseconds(const Measure& taken) {
+  return fmt::format("{:.{}f}", taken.seconds * 1000, taken.seconds < 0.1 ? 1 : 0);
+}
+
+/// Part of a table's row.
+struct Cells {
+  std::string text;
+  bool went_well = true;
+};
+
+Cells time_threads(const std::string& threads) {
+  const std::array runs{command({"--threads", "1", "--seed", "1", "--json", "job.bn"}),
+                        command({"--threads", threads, "--seed", "1", "--json", "job.bn"})};
+  const Measure one = best_measure(runs[0], 3), all = best_measure(runs[1], 3);
+  measure(runs[0], "one.json");
+  measure(runs[1], "all.json");
+  const bool same = read_file("one.json") == read_file("all.json");
+  const double gain = one.seconds / all.seconds;
+  return {
+      fmt::format("{} | {} | {:.2f} | {}", milliseconds(one), milliseconds(all), gain, same ? "yes" : "NO"),
+      same && !std::isnan(gain)};
+}
+
+Cells time_interfaces(const std::string& job, const std::string& threads) {
   const std::array<std::function<void()>, 5> interfaces{
       command({"--threads", threads, "job.bn"}), command({"--threads", threads, "-e", job}),
       command({"--threads", threads, "-i"}, "job.bn"), command({"--threads", threads, "--json", "job.bn"}),
@@ -97,42 +122,66 @@ bool run_case(const Case& test, const std::string& start, const std::string& siz
         Session session({.context = {std::stoul(threads)}, .shows_text = false});
         run_text(session, job, "job");
       }};
-  std::string row = fmt::format("| {} | {} |", test.name, count_text(*parse_number(size)));
+  Cells cells;
   double megabytes = 0;
   for (const auto& interface : interfaces) {
-    Measure best = measure(interface);
-    for (int repeat = 1; repeat < 3 && best.seconds < 0.5; ++repeat)
-      best.seconds = std::min(best.seconds, measure(interface).seconds);
-    went_well = went_well && !std::isnan(best.seconds);
+    const Measure best = best_measure(interface, 0.5);
+    cells.went_well = cells.went_well && !std::isnan(best.seconds);
     megabytes = std::max(megabytes, best.megabytes);
-    row += fmt::format(" {:.{}f} |", best.seconds * 1000, best.seconds < 0.1 ? 1 : 0);
+    cells.text += milliseconds(best) + " | ";
   }
-  fmt::print("{} {:.0f} |\n", row, megabytes);
+  cells.text += fmt::format("{:.0f}", megabytes);
+  return cells;
+}
+
+struct Options {
+  std::string threads = std::to_string(default_threads());
+  bool gain = false;
+  Words filters;
+};
+
+/// Prints one row.
+bool run_case(const Case& test, const std::string& start, const std::string& size, const Options& options) {
+  const testing::ScratchFolder folder;
+  std::filesystem::current_path(folder.path());
+  const std::string head = start + "let n = " + size + "\n", job = head + test.job;
+  folder.write("job.bn", job);
+  const bool is_prepared = !std::isnan(measure(command({"-e", head + test.preparation})).seconds);
+  const Cells cells = options.gain ? time_threads(options.threads) : time_interfaces(job, options.threads);
+  fmt::print("| {} | {} | {} |\n", test.name, count_text(*parse_number(size)), cells.text);
   std::fflush(stdout);
-  return went_well;
+  return is_prepared && cells.went_well;
 }
 
 }  // namespace
 
 int main(int count, char** words) {
-  Words filters(words + 1, words + count);
-  std::string threads = std::to_string(default_threads());
-  if (filters.size() > 1 && filters[0] == "--threads") {
-    threads = filters[1];
-    filters.erase(filters.begin(), filters.begin() + 2);
+  Options options;
+  for (int i = 1; i < count; ++i) {
+    const std::string word = words[i];
+    if (word == "--gain") {
+      options.gain = true;
+    } else if (word == "--threads" && i + 1 < count) {
+      options.threads = words[++i];
+    } else {
+      options.filters.push_back(word);
+    }
   }
+  std::puts(options.gain ? "| Job | n | One thread | All | Gain | Same answers |\n|---|--:|--:|--:|--:|---|"
+                         : "| Job | n | File | `-e` | REPL | `--json` | Library | Peak MB "
+                           "|\n|---|--:|--:|--:|--:|--:|--:|--:|");
+  std::fflush(stdout);
   std::string definitions;
   bool went_well = true;
-  fmt::print(
-      "| Job | n | File | `-e` | REPL | `--json` | Library | Peak MB |\n|---|--:|--:|--:|--:|--:|--:|--:|\n");
-  std::fflush(stdout);
   for (const Case& test : read_cases(definitions)) {
     const auto is_named = [&](const std::string& filter) {
       return test.name.find(filter) != std::string::npos;
     };
-    if (!filters.empty() && std::ranges::none_of(filters, is_named)) continue;
-    for (const std::string& size : test.sizes)
-      went_well = run_case(test, definitions, size, threads) && went_well;
+    if (!options.filters.empty() && std::ranges::none_of(options.filters, is_named)) continue;
+    for (const std::string& size : test.sizes) {
+      if (options.gain && size != test.sizes.back()) continue;
+      went_well = run_case(test, definitions, size, options) && went_well;
+    }
   }
   return went_well ? 0 : 1;
 }
