@@ -1,5 +1,6 @@
 // One libFuzzer program for every parser and the evaluator. BN_FUZZ names the target: grammar, evaluator,
 // csv, or a model format's extension. An Error is a good outcome; anything else that goes wrong is a fault.
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -57,17 +58,14 @@ void attempt(const std::function<void()>& work) {
   }
 }
 
-void fuzz_csv(Session& session) {
-  attempt([&] {
-    run_typed(session,
-              "var A : {x, y}; var B : 0..2; var R : real; var U; A -> {B, R} <- U; fit \"input\" with "
-              "iterations = 2");
-  });
-  attempt([&] {
-    run_typed(session,
-              "reset; A ~ Bernoulli(0.5); R | A ~ Normal(A, 1); score \"input\"; predict A from \"input\" to "
-              "\"/dev/null\"");
-  });
+/// Each command reads the file in its own way. The file's length picks one.
+void fuzz_csv(Session& session, std::size_t length) {
+  constexpr std::array jobs{
+      R"(var A : {x, y}; var B : 0..2; var R : real; var U; A -> {B, R} <- U; fit "input" with iterations = 2)",
+      R"(A ~ Bernoulli(0.5); R | A ~ Normal(A, 1); score "input"; predict A from "input" to "/dev/null")",
+      R"(var A : {x, y}; A ~ [0.5, 0.5]; B | A ~ [0.2, 0.3, 0.5]; R | B ~ Normal(B, 1); impute "input" to "/dev/null")",
+      R"(learn "input" with effort = 0.05; test graph on "input")"};
+  attempt([&] { run_typed(session, jobs[length % jobs.size()]); });
 }
 
 /// Whatever is read must also be valid, and the same, as .bn source.
@@ -99,7 +97,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   } else {
     std::remove("input");  // replacing a file would wait for the disk
     write_file("input", input);
-    target == "csv" ? fuzz_csv(session) : fuzz_format(session, target);
+    target == "csv" ? fuzz_csv(session, size) : fuzz_format(session, target);
   }
   return 0;
 }
