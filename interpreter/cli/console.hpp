@@ -13,8 +13,6 @@ class Console {
  public:
   explicit Console(bool json);
 
-  bool has_colour() const { return colour_; }
-
   void show(const Answer& answer);
   void show_progress(std::string_view job, double share_done);
 

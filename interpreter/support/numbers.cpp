@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/decimal.hpp"
+
 namespace bn {
 
 bool is_whole(double value) {
@@ -21,16 +23,8 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 void append_exact(std::string& out, double value) {
-  std::array<char, 32> buffer;
-  char* const first = buffer.data();
-  char* const last = first + buffer.size();
-  if (is_whole(value)) {
-    out.append(first, std::to_chars(first, last, static_cast<long long>(value)).ptr);
-  } else if (std::abs(value) >= 1e-5 && std::abs(value) < 1e-3) {  // 0.0001, as people write it
-    out.append(first, std::to_chars(first, last, value, std::chars_format::fixed).ptr);
-  } else {
-    out.append(first, std::to_chars(first, last, value).ptr);
-  }
+  std::array<char, room_for_exact> buffer;
+  out.append(buffer.data(), write_exact(buffer.data(), value));
 }
 
 std::string exact_text(double value) {
