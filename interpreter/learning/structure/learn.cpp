@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "graph/equivalence.hpp"
 #include "graph/node_sets.hpp"
@@ -16,6 +17,27 @@ namespace bn {
 namespace {
 
 constexpr std::size_t tabu_steps = 10;
+
+/// Turns an edge to run from the earlier name to the later wherever that leaves the score alone. Only a
+/// covered edge can turn so: its ends have the same other parents.
+ParentSets ties_by_name(const FamilyScores& scores, const EdgeRules& rules, ParentSets graph) {
+  for (bool has_turned = true; std::exchange(has_turned, false);) {
+    for (Node to = 0; to < graph.size(); ++to) {
+      for (const Node from : Nodes(graph[to])) {
+        if (from < to || rules.keeps(from, to) || !rules.allows(to, from)) continue;
+        const Nodes others = graph[from], wider = with_member(others, to);
+        if (without_member(graph[to], from) != others) continue;
+        const double gain = scores.score(to, others) + scores.score(from, wider) -
+                            scores.score(to, graph[to]) - scores.score(from, others);
+        if (!(gain > -score_tolerance)) continue;
+        graph[to] = others;
+        graph[from] = wider;
+        has_turned = true;
+      }
+    }
+  }
+  return graph;
+}
 
 /// One search, on the variables in name order.
 struct Search {
@@ -38,7 +60,7 @@ struct Search {
     }
     const ParentSets greedy = tabu_search(scores, rules, rules.kept, tabu_steps, context);
     const ParentSets annealed = order_search(scores, rules, greedy, options.effort, options.seed, context);
-    return tabu_search(scores, rules, annealed, tabu_steps, context);
+    return ties_by_name(scores, rules, tabu_search(scores, rules, annealed, tabu_steps, context));
   }
 
   ScoredGraph on_whole_rows(const Columns& columns, const Context& context) const {

@@ -290,8 +290,7 @@ ParentSets order_search(const FamilyScores& scores, const EdgeRules& rules, cons
     graph = graph_of(best);
     idle = scores.score(graph) > before + score_tolerance ? 0 : idle + 1;
   }
-  // Among equals, the start had its ties broken by name and not by chance.
-  return scores.score(graph) > scores.score(start) + score_tolerance ? graph : start;
+  return graph;
 }
 
 }  // namespace bn
