@@ -1,12 +1,15 @@
 #include "inference/sampling/moves.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
+#include <utility>
 
 #include "graph/node_sets.hpp"
 #include "inference/sampling/forward.hpp"
 #include "network/conditionals/table.hpp"
 #include "network/conditionals/tabulation.hpp"
+#include "support/kernel.hpp"
 
 namespace bn::sampling {
 namespace {
@@ -14,35 +17,111 @@ namespace {
 /// Stands for log 0 in a sum, so that a row that breaks fewer terms scores higher.
 constexpr double penalty = -1e12;
 
-/// Settles the followers, and sums the logs of the terms.
-void score(const Move& move, std::span<const Term* const> terms, Batch& chains, Random& random,
-           std::span<double> out) {
-  for (const Conditional* follower : move.followers) follower->sample(chains, random);
-  std::vector<double> logs(chains.rows());
-  for (const Term* term : terms) {
-    term->log_value(chains, logs);
-    for (std::size_t row = 0; row < logs.size(); ++row) out[row] += std::max(penalty, logs[row]);
+BN_KERNEL void add_scores(const double* __restrict logs, double* __restrict out, std::size_t rows) noexcept {
+  for (std::size_t row = 0; row < rows; ++row) out[row] += logs[row] > penalty ? logs[row] : penalty;
+}
+
+/// Turns each row's scores, which lie `rows` apart, into distances from the best of them.
+BN_KERNEL void subtract_best(double* __restrict scores, std::size_t cells, double* __restrict best,
+                             std::size_t rows) noexcept {
+  std::copy_n(scores, rows, best);
+  for (std::size_t first = rows; first < cells; first += rows) {
+    for (std::size_t row = 0; row < rows; ++row)
+      best[row] = scores[first + row] > best[row] ? scores[first + row] : best[row];
+  }
+  for (std::size_t first = 0; first < cells; first += rows) {
+    for (std::size_t row = 0; row < rows; ++row) scores[first + row] -= best[row];
   }
 }
+
+BN_KERNEL void normalise(double* __restrict p, std::size_t cells, double* __restrict totals,
+                         std::size_t rows) noexcept {
+  std::fill_n(totals, rows, 0.0);
+  for (std::size_t first = 0; first < cells; first += rows) {
+    for (std::size_t row = 0; row < rows; ++row) totals[row] += p[first + row];
+  }
+  for (std::size_t first = 0; first < cells; first += rows) {
+    for (std::size_t row = 0; row < rows; ++row) p[first + row] /= totals[row];
+  }
+}
+
+/// The last possible setting that each row's level reaches. It uses the levels up.
+BN_KERNEL void pick(const double* __restrict p, std::size_t settings, double* __restrict levels,
+                    std::uint64_t* __restrict chosen, std::size_t rows) noexcept {
+  for (std::size_t setting = 0; setting < settings; ++setting, p += rows) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const bool is_reached = levels[row] >= 0, is_possible = p[row] > 0;
+      chosen[row] = is_reached && is_possible ? setting : chosen[row];
+      levels[row] -= p[row];
+    }
+  }
+}
+
+std::size_t settings_of(const Move& move) {
+  std::size_t count = 1;
+  for (const Variable& variable : move.variables) count *= variable.domain->size();
+  return count;
+}
+
+void settle_followers(const Move& move, Batch& chains, Random& random) {
+  for (const Conditional* follower : move.followers) follower->sample(chains, random);
+}
+
+/// The logs of a move's terms, as its variables go through their settings. Most terms of a block read only
+/// some of the variables, and are worked out once for each setting of those.
+class TermLogs {
+ public:
+  TermLogs(const Move& move, std::size_t rows) : move_(move), rows_(rows) {
+    const std::size_t settings = settings_of(move);
+    std::size_t used = 1;  // the first place is for the terms that are never reused
+    for (const Term* term : move.terms) {
+      const bool reads_follower = std::ranges::any_of(move.followers, [&](const Conditional* follower) {
+        return contains(term->nodes, follower->family().child.node);
+      });
+      std::size_t count = 1;
+      for (const Variable& variable : move.variables) {
+        const bool is_read = reads_follower || contains(term->nodes, variable.node);
+        strides_.push_back(is_read ? count : 0);
+        if (is_read) count *= variable.domain->size();
+      }
+      places_.push_back(count < settings ? std::exchange(used, used + count) : 0);
+    }
+    is_known_.resize(used);
+    logs_ = std::make_unique_for_overwrite<double[]>(used * rows);
+  }
+
+  const double* of(std::size_t term, std::span<const State> setting, const Batch& chains) {
+    const std::size_t* const strides = &strides_[term * setting.size()];
+    const std::size_t place =
+        places_[term] == 0 ? 0 : std::inner_product(setting.begin(), setting.end(), strides, places_[term]);
+    double* const logs = &logs_[place * rows_];
+    if (!is_known_[place]) move_.terms[term]->log_value(chains, {logs, rows_});
+    is_known_[place] = place > 0;
+    return logs;
+  }
+
+ private:
+  const Move& move_;
+  std::size_t rows_;
+  std::vector<std::size_t> places_, strides_;  // by term; by term and variable
+  std::vector<bool> is_known_;
+  std::unique_ptr<double[]> logs_;
+};
 
 void choose_setting(const Move& move, Batch& chains, Random& random) {
   const std::size_t rows = chains.rows();
   const std::vector<double> p = move.probabilities(chains, random);
   std::vector<double> levels(rows);
   random.fill_uniform(levels);
-  std::vector<std::uint32_t> chosen(rows);
-  for (std::uint32_t setting = 0; setting * rows < p.size(); ++setting) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      chosen[row] = levels[row] >= 0 && p[setting * rows + row] > 0 ? setting : chosen[row];
-      levels[row] -= p[setting * rows + row];
-    }
-  }
+  std::vector<std::uint64_t> chosen(rows);
+  pick(p.data(), p.size() / rows, levels.data(), chosen.data(), rows);
   for (std::size_t i = move.variables.size(); i-- > 0;) {
     const auto size = static_cast<std::uint32_t>(move.variables[i].domain->size());
     const auto states = chains.states(move.variables[i].node);
     for (std::size_t row = 0; row < rows; ++row) {
-      states[row] = static_cast<State>(chosen[row] % size);
-      chosen[row] /= size;
+      const auto setting = static_cast<std::uint32_t>(chosen[row]);
+      states[row] = static_cast<State>(setting % size);
+      chosen[row] = setting / size;
     }
   }
 }
@@ -59,13 +138,14 @@ class Slice {
         is_count_(move.variables[0].domain->kind() == Domain::Kind::count),
         start_(column_.begin(), column_.end()),
         level_(chains.rows()),
-        scores_(chains.rows()) {}
+        scores_(chains.rows()),
+        logs_(chains.rows()) {}
 
   void step() {
     const std::size_t rows = chains_.rows();
     std::vector<double> left(rows), right(rows), width(rows), steps_left(rows), steps_right(rows);
-    move_.terms[0]->conditional->moments(chains_, left,
-                                         width);  // the parents fix it, so it keeps the balance
+    // The parents fix the width, so it keeps the balance.
+    move_.terms[0]->conditional->moments(chains_, left, width);
     evaluate(start_);
     for (std::size_t row = 0; row < rows; ++row) {
       level_[row] = scores_[row] + std::log(random_.uniform());
@@ -98,7 +178,11 @@ class Slice {
     for (std::size_t row = 0; row < points.size(); ++row) {
       if (scores_[row] == log_of_zero) column_[row] = cell(start_[row]);
     }
-    score(move_, std::span(move_.terms).subspan(1), chains_, random_, scores_);
+    settle_followers(move_, chains_, random_);
+    for (const Term* term : std::span(move_.terms).subspan(1)) {
+      term->log_value(chains_, logs_);
+      add_scores(logs_.data(), scores_.data(), logs_.size());
+    }
   }
 
   void step_out(std::span<double> end, std::span<double> steps, std::span<const double> width,
@@ -133,7 +217,7 @@ class Slice {
   Random& random_;
   std::span<double> column_;
   bool is_count_;
-  std::vector<double> start_, level_, scores_;
+  std::vector<double> start_, level_, scores_, logs_;
 };
 
 Nodes nodes_read(const Move& move) {
@@ -154,29 +238,27 @@ void Move::apply(Batch& chains, Random& random) const {
   } else {
     Slice(*this, chains, random).step();
   }
-  for (const Conditional* follower : followers) follower->sample(chains, random);
+  settle_followers(*this, chains, random);
 }
 
 std::vector<double> Move::probabilities(Batch& chains, Random& random) const {
   const std::size_t rows = chains.rows();
-  std::vector<double> p, top(rows, log_of_zero), total(rows);
+  std::vector<double> p(settings_of(*this) * rows), scratch(rows);
   std::vector<State> setting(variables.size());
-  do {
-    for (std::size_t i = 0; i < setting.size(); ++i) chains.fill(variables[i].node, setting[i]);
-    p.resize(p.size() + rows);
-    const auto logs = std::span(p).last(rows);
-    score(*this, terms, chains, random, logs);
-    for (std::size_t row = 0; row < rows; ++row) top[row] = std::max(top[row], logs[row]);
-  } while (next_setting(setting, variables));
-  const auto for_cells = [&](auto visit) {
-    for (std::size_t first = 0; first < p.size(); first += rows) {
-      for (std::size_t row = 0; row < rows; ++row) visit(p[first + row], row);
+  TermLogs logs(*this, rows);
+  for (std::size_t first = 0; first < p.size(); first += rows, next_setting(setting, variables)) {
+    // A variable has changed only if all after it have started again.
+    for (std::size_t i = setting.size(); i-- > 0;) {
+      std::ranges::fill(chains.states(variables[i].node), setting[i]);
+      if (setting[i] > 0) break;
     }
-  };
-  for_cells([&](double& cell, std::size_t row) { cell -= top[row]; });
+    settle_followers(*this, chains, random);
+    for (std::size_t term = 0; term < terms.size(); ++term)
+      add_scores(logs.of(term, setting, chains), &p[first], rows);
+  }
+  subtract_best(p.data(), p.size(), scratch.data(), rows);
   exponentiate(p, 0);
-  for_cells([&](double& cell, std::size_t row) { total[row] += cell; });
-  for_cells([&](double& cell, std::size_t row) { cell /= total[row]; });
+  normalise(p.data(), p.size(), scratch.data(), rows);
   return p;
 }
 
