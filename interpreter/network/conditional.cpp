@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "network/batch.hpp"
+#include "network/batch_rows.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"
 
@@ -14,10 +14,27 @@ namespace {
   throw std::logic_error(fmt::format("{} has no {}", conditional.form(), what));
 }
 
-std::vector<double> all_probabilities(const Conditional& conditional, const Batch& batch) {
-  std::vector<double> p(conditional.family().child.domain->size() * batch.rows());
-  conditional.probabilities(batch, p);
-  return p;
+/// A child with very many states takes its rows a few at a time, so as to hold no more probabilities than
+/// this.
+constexpr std::size_t most_probabilities = 1 << 20;
+
+/// Calls visit(row, p, stride) for each row in turn, where p[state * stride] is a state's probability.
+void for_each_distribution(const Conditional& conditional, const Batch& batch, const auto& visit) {
+  const std::size_t states = conditional.family().child.domain->size();
+  const std::size_t step = std::min(batch.rows(), most_probabilities / states);
+  std::vector<double> p(states * step);
+  for (std::size_t first = 0; first < batch.rows(); first += step) {
+    const std::size_t count = std::min(step, batch.rows() - first);
+    const std::span cells = std::span(p).first(states * count);
+    if (count == batch.rows()) {
+      conditional.probabilities(batch, cells);
+    } else if (first == 0 || count < step || !conditional.family().parents.empty()) {
+      Batch part(conditional.family(), 0);
+      append_rows(part, batch, conditional.family().parents, first, count);
+      conditional.probabilities(part, cells);
+    }
+    for (std::size_t row = 0; row < count; ++row) visit(first + row, &p[row], count);
+  }
 }
 
 }  // namespace
@@ -32,23 +49,22 @@ bool Conditional::has_numbers() const {
 }
 
 void Conditional::log_density(const Batch& batch, std::span<double> out) const {
-  const std::vector<double> p = all_probabilities(*this, batch);
   const auto states = batch.states(family_.child.node);
-  for (std::size_t row = 0; row < batch.rows(); ++row)
-    out[row] = std::log(p[states[row] * batch.rows() + row]);
+  for_each_distribution(*this, batch, [&](std::size_t row, const double* p, std::size_t stride) {
+    out[row] = std::log(p[states[row] * stride]);
+  });
 }
 
 void Conditional::sample(Batch& batch, Random& random) const {
-  const std::vector<double> p = all_probabilities(*this, batch);
   const auto states = batch.states(family_.child.node);
-  for (std::size_t row = 0; row < batch.rows(); ++row) {
+  const std::size_t size = family_.child.domain->size();
+  for_each_distribution(*this, batch, [&](std::size_t row, const double* p, std::size_t stride) {
     double rest = random.uniform();
-    for (State state = 0; state < family_.child.domain->size() && rest >= 0; ++state) {
-      const double mass = p[state * batch.rows() + row];
-      if (mass > 0) states[row] = state;
-      rest -= mass;
+    for (State state = 0; state < size && rest >= 0; ++state) {
+      if (p[state * stride] > 0) states[row] = state;
+      rest -= p[state * stride];
     }
-  }
+  });
 }
 
 void Conditional::probabilities(const Batch&, std::span<double>) const { lacks(*this, "states"); }

@@ -89,7 +89,8 @@ Posterior::Posterior(const Network& network, const Evidence& evidence, NodeSpan 
 const Conditional& Posterior::quickest_form(const Conditional& conditional, double most_cells) {
   if (!conditional.stored_table().empty()) return conditional;
   const Family& family = conditional.family();
-  if (settings(family.nodes()) > most_cells) return conditional;
+  // A root's table is no more work than one of its rows.
+  if (settings(family.nodes()) > (family.parents.empty() ? max_states : most_cells)) return conditional;
   try {
     return *tables_.emplace_back(make_table(family, tabulated_cells(conditional)));
   } catch (const Error&) {
