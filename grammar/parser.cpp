@@ -99,7 +99,6 @@ std::string hint_for(std::string_view expected, std::string_view earlier, std::s
 void Parser::fold(Kind kind, std::size_t first, std::string_view written) {
   const auto children = SyntaxSpan(finished).subspan(first);
   const Syntax made{kind, static_cast<std::uint32_t>(children.size()), keep(children), written};
-  if (children.empty()) return finished.push_back(made);
   finished[first] = made;
   drop_from(first + 1);
 }

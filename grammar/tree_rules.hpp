@@ -34,7 +34,7 @@ struct Parser {
     finished.erase(finished.begin() + static_cast<std::ptrdiff_t>(first), finished.end());
   }
 
-  /// Makes the nodes from `first` on the children of a new one.
+  /// Makes the nodes from `first` on, of which there must be some, the children of a new one.
   void fold(Kind kind, std::size_t first, std::string_view written);
 
   [[noreturn]] void fail_expecting(std::string_view what, const char* at) const;
@@ -73,7 +73,11 @@ struct node_of : rule<node_of<Made, Least, Rules...>> {
       parser.drop_from(first);
       return false;
     }
-    if (parser.finished.size() >= first + Least) parser.fold(Made, first, {start, in.current()});
+    if (Least == 0 && parser.finished.size() == first) {
+      parser.finished.push_back({Made, 0, nullptr, {start, in.current()}});
+    } else if (parser.finished.size() >= first + Least) {
+      parser.fold(Made, first, {start, in.current()});
+    }
     return true;
   }
 };

@@ -65,10 +65,4 @@ Value with_list_answer(Value list, Shown answer) {
 /// A list of sets, which prints under the heading. `sets` was made with room for one more than the limit.
 Value list_sets(const Call& call, std::vector<Nodes> sets, std::string heading, std::string remark);
 
-/// A graph of these edges and their ends, with the model's names.
-Value make_graph(const Network& network, std::span<const Edge> edges);
-
-/// Whether two graphs, or lists of graphs taken together, have the same edges by name.
-bool have_same_edges(const Value& left, const Value& right);
-
 }  // namespace bn

@@ -126,7 +126,7 @@ std::vector<Words> candidates(const Session& session, std::string_view before, s
   Words commands = vocabulary([](const HelpEntry& entry) {
     return !entry.heading.empty() && entry.heading != "Standard library" && entry.heading != "Distributions";
   });
-  for (const auto& definition : session.names.definitions) commands.push_back(definition.first);
+  for (const auto& definition : session.names.definitions) commands.push_back(name_source(definition.first));
   if (!statement.empty())
     return {names(session), {"do", "from", "given", "likelihood", "to", "with"}, commands};
   std::ranges::copy(names(session), std::back_inserter(commands));

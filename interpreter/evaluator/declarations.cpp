@@ -47,10 +47,9 @@ DomainPtr domain_of(Session& session, const Syntax& type) {
 /// The axes of `X[1..8, 3]`, where a count n stands for 1..n.
 std::vector<Range> axes_of(Session& session, const Syntax& declared) {
   std::vector<Range> axes;
-  for (const Syntax& axis : declared.kind == Kind::access ? declared[1].children() : SyntaxSpan()) {
-    const Value value = evaluate(session, axis);
+  for (const Value& value : declared.kind == Kind::access ? indices_of(session, declared[1]) : List()) {
     axes.push_back(value.as<Range>() != nullptr ? *value.as<Range>() : Range{1, to_whole(value)});
-    if (axes.back().size() == 0) session.fail(axis, "this range is empty");
+    if (axes.back().size() == 0) session.fail(declared[1][axes.size() - 1], "this range is empty");
   }
   return axes;
 }

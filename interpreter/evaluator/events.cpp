@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "evaluator/parts.hpp"
+#include "evaluator/relations.hpp"
 #include "network/batch.hpp"
 #include "network/expression_term.hpp"
 #include "support/numbers.hpp"

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "evaluator/builtin.hpp"
+#include "evaluator/list_size.hpp"
 #include "evaluator/parts.hpp"
 #include "support/ascii.hpp"
 #include "support/numbers.hpp"
@@ -102,10 +103,10 @@ void collect_elements(const Network& network, const std::string& name, const Lis
 Value named_elements(const Network& network, const std::string& name, const List& indices) {
   Variables part;
   std::vector<long long> chosen;
-  collect_elements(network, name, indices, chosen, part.nodes);
   for (const Value& index : indices) {
     if (const auto* const range = index.as<Range>()) part.shape.push_back(range->size());
   }
+  if (std::ranges::count(part.shape, 0U) == 0) collect_elements(network, name, indices, chosen, part.nodes);
   return {std::make_shared<const Variables>(std::move(part))};
 }
 
@@ -167,15 +168,10 @@ Value subscripted(Session& session, const Value& value, std::span<const Value> i
     return subscripted(session, item_at(value, static_cast<std::size_t>(i)), indices.subspan(1));
   };
   if (indices[0].as<Range>() == nullptr) return item(picked.first);
+  require_list_size(static_cast<double>(picked.size()));
   List items;
   for (long long i = picked.first; i <= picked.last; ++i) items.push_back(item(i));
   return make_list(std::move(items));
-}
-
-List indices_of(Session& session, const Syntax& subscript) {
-  List indices;
-  for (const Syntax& index : subscript.children()) indices.push_back(evaluate(session, index));
-  return indices;
 }
 
 /// A variable's own name wins where variables are expected, even over a loop's counter.
@@ -187,6 +183,16 @@ std::optional<Node> plain_variable(Session& session, const Syntax& syntax) {
 }
 
 }  // namespace
+
+List indices_of(Session& session, const Syntax& subscript) {
+  if (subscript.count > max_nesting)
+    session.fail(subscript,
+                 fmt::format("this has {} indices, and the limit is {}", subscript.count, max_nesting));
+  List indices;
+  indices.reserve(subscript.count);
+  for (const Syntax& index : subscript.children()) indices.push_back(evaluate(session, index));
+  return indices;
+}
 
 Binding* find_local(Session& session, std::string_view name) {
   for (std::size_t i = session.locals.size(); i-- > session.position.first_local;) {

@@ -25,6 +25,7 @@ class Deeper {
 // names.cpp
 Binding* find_local(Session& session, std::string_view name);
 [[noreturn]] void fail_unknown_name(Session& session, const std::string& name);
+List indices_of(Session& session, const Syntax& subscript);
 Value evaluate_access(Session& session, const Syntax& access);
 void collect_variables(const Value& value, Nodes& out);
 
@@ -37,15 +38,8 @@ Value apply_operation(std::string_view operation, std::span<const Value> operand
 // comparisons.cpp
 Value evaluate_comparison(Session& session, const Syntax& comparison);
 
-/// The condition that a variable has a value: a State or a real, as its domain has it.
-Expression has_value(const Variable& variable, double value);
-
 /// The right side of a comparison with `left`, where a bare word may be a state.
 Value evaluate_compared(Session& session, const Value& left, const Syntax& right);
-
-/// The values that `variables = value` gives them. `value` is a constant: one for all, or a list.
-std::vector<Observation> observations_of(const Network& network, const Variables& variables,
-                                         const Value& value);
 
 /// Evaluates a part of a claim, and shows it to the assert that is running, if any.
 Value evaluate_noted(Session& session, const Syntax& syntax);

@@ -57,6 +57,16 @@ std::string identity_of(const std::string& path) {
   return failed ? path : canonical.string();
 }
 
+/// Null for the working folder, and for a stream such as /dev/stdin: it must not gain the right to write
+/// there.
+const std::string* folder_of(Session& session, const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  std::error_code ignored;
+  if (folder.empty() || !fs::is_regular_file(path, ignored)) return nullptr;
+  const std::string real = identity_of(folder);
+  return real == "/dev" || real.starts_with("/proc/") ? nullptr : session.keep_folder(folder);
+}
+
 }  // namespace
 
 void run_typed(Session& session, std::string text, std::string name) {
@@ -90,12 +100,8 @@ void run_file(Session& session, const std::string& path) {
     fail("files import each other deeper than the limit of {}", max_open_files);
   std::string text = read_file(path);
   require_known_format(text, path);
-  const fs::path folder = fs::path(path).parent_path();
-  const bool is_in_a_folder =
-      !folder.empty() && fs::is_regular_file(path, ignored) && !path.starts_with("/dev/");
   const auto source = std::make_shared<const Source>(path, std::move(text), Source::Origin::file,
-                                                     is_in_a_folder ? session.keep_folder(folder) : nullptr,
-                                                     session.context());
+                                                     folder_of(session, path), session.context());
   struct Running {
     std::vector<std::string>& files;
     ~Running() { files.pop_back(); }

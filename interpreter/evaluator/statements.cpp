@@ -204,7 +204,7 @@ void execute(Session& session, const Syntax& statement) {
 Value evaluate_block(Session& session, SyntaxSpan statements) {
   if (statements.empty()) return {};
   for (const Syntax& statement : statements.first(statements.size() - 1)) execute(session, statement);
-  return run_statement(session, statements.back());
+  return session.wants_to_quit ? Value() : run_statement(session, statements.back());
 }
 
 void for_each_item(Session& session, const Syntax& loop, const Value& source,

@@ -1,6 +1,8 @@
 #include "graph/equivalence.hpp"
 
 #include "graph/node_sets.hpp"
+#include "support/error.hpp"
+#include "support/numbers.hpp"
 
 namespace bn {
 
@@ -32,6 +34,8 @@ Pdag moral_graph(const Dag& graph) {
         lines.push_back({node, other});
       }
     }
+    if (lines.size() > graph.edge_count() + max_moral_edges)
+      fail("the moral graph has more edges than the limit of {}", count_text(max_moral_edges));
   }
   return {graph.size(), {}, lines};
 }

@@ -16,7 +16,10 @@ struct VStructure {
 /// Up to `most` of them, by collider.
 std::vector<VStructure> v_structures(const Dag& graph, std::size_t most = SIZE_MAX);
 
-/// Lines for the edges, and between every two parents of a node.
+/// A moral graph can have far more edges than its DAG. This many take about 1 GB as an answer.
+constexpr std::size_t max_moral_edges = 5'000'000;
+
+/// Lines for the edges, and between every two parents of a node. Throws past the limit.
 Pdag moral_graph(const Dag& graph);
 
 /// Arrows for the edges that all equivalent graphs share, and lines for the rest. Linear, but for sorting.

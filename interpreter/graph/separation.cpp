@@ -4,6 +4,7 @@
 #include <memory_resource>
 
 #include "graph/node_sets.hpp"
+#include "support/kernel.hpp"
 
 namespace bn {
 namespace {
@@ -72,7 +73,7 @@ class OpenSearch {
   }
 
   /// Returns whether the node is a target.
-  bool enter(Node node, Index previous, Mark entry) {
+  BN_INLINE bool enter(Node node, Index previous, Mark entry) {
     if (marks_[node] & entry) return false;
     marks_[node] |= entry;
     visits_.push_back({node, previous, entry});

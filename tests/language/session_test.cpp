@@ -91,6 +91,15 @@ TEST_CASE("deep input is refused and long input works", "[session]") {
   CHECK_THAT(Interpreter().text(repeated(opener, 200'000) + "1"), Contains("nests deeper than the limit"));
 }
 
+TEST_CASE("too many indices are refused", "[session]") {
+  const std::string start = GENERATE("X", "var X", "param w");
+  CHECK_THAT(Interpreter().text(start + "[1" + repeated(", 1", 100'000) + "]"), Contains("the limit is 200"));
+}
+
+TEST_CASE("quit ends a block at once", "[session]") {
+  CHECK(Interpreter().text_of_script("if true { print 1; quit; print 2 }") == "1\n");
+}
+
 TEST_CASE("a long sum and a long chain need no deep recursion", "[session]") {
   Interpreter bn;
   CHECK(bn.number("0" + repeated(" + 1", 200'000)) == 200'000);
@@ -141,6 +150,8 @@ TEST_CASE("Tab completes commands, variables, states, options and paths", "[sess
   CHECK(words("P(Difficulty in {easy, h") == Words{"hard"});
   CHECK(words("P(SAT) with me") == Words{"method = "});
   CHECK(words("P(SAT) with method = g") == Words{"gibbs"});
+  bn.text("def `zz\\u001b`() = 1");
+  CHECK(words("zz") == Words{"`zz\\u001b`"});
   CHECK(words("X ~ Bern") == Words{"Bernoulli"});
   CHECK(words("load \"" + source_path("models/stu")) == Words{'"' + source_path("models/student.bn") + '"'});
 }

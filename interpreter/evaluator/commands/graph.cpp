@@ -2,6 +2,7 @@
 #include "answers/comparison.hpp"
 #include "answers/graph_lists.hpp"
 #include "evaluator/claims.hpp"
+#include "evaluator/graph_values.hpp"
 #include "graph/equivalence.hpp"
 #include "graph/equivalence_class.hpp"
 #include "graph/independences.hpp"
@@ -17,8 +18,7 @@ constexpr std::size_t max_chain_rule_variables = 2000;
 /// Unasked, it is shown for a model whose longest factor still fits a line or two.
 constexpr std::size_t most_variables_beside_chain_rule = 12;
 
-/// A moral graph, or the members of a class, can have far more edges than the model. This many take about
-/// 1 GB as an answer.
+/// The members of a class can have far more edges than the model. This many take about 1 GB as an answer.
 constexpr double max_answer_edges = 5e6;
 
 Nodes argument_nodes(const Call& call) {
@@ -126,11 +126,6 @@ Value show_moral_graph(Call& call) {
   call.expect_arguments(0, 0);
   const Network& network = call.network();
   const Dag& graph = network.graph();
-  for (const Nodes& parents : graph.upward()) {
-    const double pairs = static_cast<double>(parents.size()) * static_cast<double>(parents.size()) / 2;
-    if (pairs > max_answer_edges)
-      fail("the moral graph has more edges than the limit of {}", count_text(max_answer_edges));
-  }
   std::vector<Edge> kept, added;
   List pairs;
   for (const auto [first, second] : moral_graph(graph).lines()) {
@@ -196,20 +191,10 @@ struct GraphPair {
         call.arguments.size() == 2 ? evaluate_graph(call.session, call.arguments[1]) : nullptr;
     names = second ? std::array<std::string, 2>{"the first graph", "the second graph"}
                    : std::array<std::string, 2>{"that graph", "the model"};
-    Network nodes;
-    for (const Variable& variable : (second ? *second : call.network()).variables())
-      nodes.add_variable(variable.name);
-    for (const Variable& variable : first->variables()) {
-      if (second && !nodes.find(variable.name)) nodes.add_variable(variable.name);
-      call.session.at(call.arguments[0], [&] { nodes.node(variable.name); });
-    }
-    for (std::size_t i = 0; i < graphs.size(); ++i) {
-      const Network& source = i == 0 ? *first : second ? *second : call.network();
-      graphs[i] = nodes;
-      for (const auto [from, to] : source.graph().edges()) {
-        graphs[i].add_edge(nodes.node(source.name(from)), nodes.node(source.name(to)));
-      }
-    }
+    for (const Variable& variable : second ? std::span<const Variable>() : first->variables())
+      call.session.at(call.arguments[0], [&] { call.network().node(variable.name); });
+    graphs = on_same_nodes(second ? *second : call.network(), *first);
+    std::swap(graphs[0], graphs[1]);
   }
 
   GraphComparisonAnswer::Difference explain(const Independence& claim) const {

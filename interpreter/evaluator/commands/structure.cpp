@@ -2,6 +2,7 @@
 #include "evaluator/commands/structure.hpp"
 
 #include "answers/structure.hpp"
+#include "evaluator/graph_values.hpp"
 #include "evaluator/run.hpp"
 #include "formats/formats.hpp"
 #include "graph/comparison.hpp"
@@ -38,23 +39,15 @@ Value run_compare(Call& call) {
       read_compared(call, call.arguments.back(), has_two ? "the second graph" : "that graph");
 
   auto answer = std::make_shared<CompareAnswer>();
-  Network all;
+  const auto [all, reference] = on_same_nodes(ours.network, theirs.network);
   for (const auto& [one, other] : {std::tie(ours, theirs), std::tie(theirs, ours)}) {
     for (const Variable& variable : one.network.variables()) {
-      if (!all.find(variable.name)) all.add_variable(variable.name);
       if (!other.network.find(variable.name)) answer->unshared.push_back(variable.name);
     }
   }
   if (answer->unshared.size() == all.size())
     fail("{} and {} have no variable in common", ours.name, theirs.name);
-  const auto on_all = [&](const Network& network) {
-    Network result = all;
-    for (const auto [from, to] : network.graph().edges()) {
-      result.add_edge(all.node(network.name(from)), all.node(network.name(to)));
-    }
-    return result.graph();
-  };
-  const GraphComparison comparison = compare_graphs(on_all(ours.network), on_all(theirs.network));
+  const GraphComparison comparison = compare_graphs(all.graph(), reference.graph());
   answer->graph = ours.name;
   answer->reference = theirs.name;
   answer->missing = named(all, comparison.missing);
