@@ -131,7 +131,7 @@ Value plain_result(std::string_view operation, std::span<const Value> operands, 
     if (auto result = is_small_quotient ? std::nullopt : exact_result(operation[0], operands[0], operands[1]))
       return std::move(*result);
     if (auto result = set_result(operation[0], operands[0], operands[1])) return std::move(*result);
-    if (operation == "+" && (operands[0].as<Text>() != nullptr || operands[1].as<Text>() != nullptr))
+    if (operation == "+" && std::ranges::any_of(operands, is_plain_text))
       return joined_text(operands, network);
   }
   if (auto result = exact_function(operation, operands)) return std::move(*result);

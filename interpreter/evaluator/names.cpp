@@ -157,7 +157,8 @@ Value subscripted(Session& session, const Value& value, std::span<const Value> i
     return chosen_by(session, session.network().variable(chooser->nodes[0]), value,
                      {indices.begin(), indices.end()});
   }
-  if (const auto* const key = indices[0].as<Text>())
+  if (const auto* const key = indices[0].as<Text>();
+      key != nullptr && !(key->is_number() && is_sequence(value)))
     return subscripted(session, field_of(session, value, key->text), indices.subspan(1));
   if (const auto* const variables = value.as<Variables>()) {
     return slice(variables->shape, variables->lowest, indices,

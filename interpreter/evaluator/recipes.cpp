@@ -21,7 +21,7 @@ Argument read_argument(Session& session, const Syntax& written, bool takes_word 
   if (written.kind != Kind::list || written.count == 0) {
     if (written.kind != Kind::name) return {.value = evaluate_expression(session, written)};
     const auto bound = look_up(session, name_of(written));
-    if (bound && bound->as<Text>() != nullptr) return {.word = bound->as<Text>()->text};
+    if (bound && is_plain_text(*bound)) return {.word = bound->as<Text>()->text};
     if (!bound && (takes_word || is_function(written.text))) return {.word = name_of(written)};
     return {.value = evaluate_expression(session, written)};
   }

@@ -88,7 +88,11 @@ bool are_same(const Value& left, const Value& right, bool in_any_order, const Ne
     }
     return true;
   }
-  if (left.as<Text>() == nullptr && right.as<Text>() == nullptr) return order_of(left, right) == 0;
+  const auto meets_number = [](const Value& text, const Value& other) {
+    return !is_plain_text(text) && (other.as<double>() != nullptr || other.as<bool>() != nullptr);
+  };
+  const bool has_text = left.as<Text>() != nullptr || right.as<Text>() != nullptr;
+  if (!has_text || meets_number(left, right) || meets_number(right, left)) return order_of(left, right) == 0;
   const auto label = [&](const Value& value) {
     if (const Variable* const variable = single_variable(value, network)) return variable->name;
     if (has_items(value)) fail("a string cannot be compared with {}", type_name(value));

@@ -121,6 +121,10 @@ bool mentions_model(const Value& value) {
          value.as<Expression>() != nullptr;
 }
 
+bool is_plain_text(const Value& value) {
+  return value.as<Text>() != nullptr && !value.as<Text>()->is_number();
+}
+
 bool is_sequence(const Value& value) { return value.as<List>() != nullptr || value.as<Range>() != nullptr; }
 
 void flatten(const Value& value, List& out) {
@@ -167,6 +171,7 @@ List items_of(const Value& value) {
 double to_number(const Value& value) {
   if (const auto* number = value.as<double>()) return *number;
   if (const auto* truth = value.as<bool>()) return *truth ? 1 : 0;
+  if (const auto* text = value.as<Text>(); text != nullptr && text->is_number()) return text->number;
   if (const auto* parameter = value.as<Parameter>(); parameter != nullptr && parameter->shape.empty()) {
     if (!parameter->values.empty()) return parameter->values[0];
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <string>
 #include <variant>
@@ -21,6 +22,9 @@ using Record = std::vector<std::pair<std::string, Value>>;
 struct Text {
   std::string text;
   const std::string* folder = nullptr;  ///< Of the file that wrote it: as a path, it starts there.
+  double number = NAN;  ///< Of a state such as 1.0 or true, whose label is not how its number prints.
+
+  bool is_number() const { return !std::isnan(number); }
 };
 
 /// first..last, both included.
@@ -102,7 +106,8 @@ AnswerPtr answer_for(const Value& value, const Network& network);
 /// Whether it holds variables or params, and so belongs to one model.
 bool mentions_model(const Value& value);
 
-bool is_sequence(const Value& value);  ///< A list or a range.
+bool is_plain_text(const Value& value);  ///< A string that does not count as a number.
+bool is_sequence(const Value& value);    ///< A list or a range.
 
 /// Appends the items of a sequence at any depth, or else the value itself.
 void flatten(const Value& value, List& out);

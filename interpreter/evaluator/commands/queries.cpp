@@ -312,8 +312,12 @@ Value make_estimate(std::string question, const Estimate& estimate, std::string 
 
 Value state_value(const Domain& domain, State state) {
   const std::string& label = domain.labels()[state];
-  const bool is_number = !domain.numbers().empty() && rounded_text(domain.numbers()[state]) == label;
-  return is_number ? Value{domain.numbers()[state]} : make_text(label);
+  if (domain.numbers().empty()) return make_text(label);
+  const double number = domain.numbers()[state];
+  if (rounded_text(number) == label) return {number};
+  const bool is_meant_by_number =
+      domain.find(exact_text(number)).value_or(state) == state;  // not 007 beside 7
+  return {Text{.text = label, .number = is_meant_by_number ? number : NAN}};
 }
 
 std::span<const Builtin> query_commands() { return table; }
