@@ -35,11 +35,11 @@ void add_inner_products(const double* a, std::size_t a_rows, const double* b, st
 void add_scaled(const double* values, double factor, double* out, std::size_t count) noexcept;
 
 /// In place, within a few units of the last place. Results too small to be normal numbers become 0.
-void exp_each(float* values, std::size_t width) noexcept;
-void exp_each(double* values, std::size_t width) noexcept;
+void exp_each(float* values, std::size_t count) noexcept;
+void exp_each(double* values, std::size_t count) noexcept;
 
-/// In place, for positive normal numbers only.
-void log_each(float* values, std::size_t width) noexcept;
-void log_each(double* values, std::size_t width) noexcept;
+/// In place, for positive normal numbers only. Any other gives a meaningless result.
+void log_each(float* values, std::size_t count) noexcept;
+void log_each(double* values, std::size_t count) noexcept;
 
 }  // namespace bn
