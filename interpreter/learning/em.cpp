@@ -5,11 +5,8 @@
 #include <utility>
 
 #include "graph/node_sets.hpp"
-#include "inference/rows.hpp"
 #include "learning/em_starts.hpp"
-#include "learning/maximise.hpp"
-#include "learning/unobserved_settings.hpp"
-#include "network/batch_rows.hpp"
+#include "learning/em_steps.hpp"
 
 namespace bn {
 namespace {
@@ -33,12 +30,11 @@ struct Climb {
   Network network;
   std::vector<Estimated> estimates;  // of the last M step
   std::vector<double> objectives;    // after each round
-  std::vector<double> row_log_likelihood;
-  double log_likelihood = 0;
+  EmSteps::Expected expected;
   bool converged = false;
 
-  double objective() const { return objectives.empty() ? log_likelihood : objectives.back(); }
-  std::size_t impossible_rows() const { return std::ranges::count(row_log_likelihood, -HUGE_VAL); }
+  double objective() const { return objectives.empty() ? expected.log_likelihood : objectives.back(); }
+  std::size_t impossible_rows() const { return expected.impossible.size(); }
 
   /// The objective leaves impossible rows out, so it compares only climbs that have as many of them.
   bool beats(const Climb& other, double margin) const {
@@ -58,39 +54,27 @@ bool has_converged(std::span<const double> objectives, double tolerance) {
   return rate < 1 && gain / (1 - rate) < tolerance;
 }
 
-class Em {
+/// Quadrature may use a coarser grid for expectations than for a score. Objectives must all come from one.
+bool scores_more_finely(const EmSteps& steps) { return steps.how().method == Method::quadrature; }
+
+class Climber {
  public:
-  Em(std::span<const FitGroup> groups, const FitPlan& plan, const TrainingData& data,
-     const FitOptions& options, const Context& context, const Network& start, const Batch& rows)
-      : groups_(groups), plan_(plan), data_(data), options_(options), context_(context), rows_(rows) {
-    if (!rows.weights.empty()) least_count_ *= std::ranges::min(rows.weights);
-    quiet_.on_progress = nullptr;
-    options_.iterations.reset();
-    solver_ = make_row_solver(start, rows.nodes(), quiet_, options.seed);
-    wanted_.resize(start.size());
+  Climber(EmSteps& steps, const Network& model, std::span<const FitGroup> groups,
+          std::optional<double> tolerance, double weight, const Context& context)
+      : steps_(steps), groups_(groups), tolerance_(tolerance), weight_(weight), context_(context) {
     for (const FitGroup& group : groups) {
       for (const Node node : group.nodes) {
-        wanted_[node] = plan.is_informed[node];
-        if (wanted_[node]) nodes_.push_back(node);
-        const Estimator estimator = start.conditional(node)->estimator();
+        const Estimator estimator = model.conditional(node)->estimator();
         has_minibatches_ = has_minibatches_ || estimator == Estimator::minibatch;
         has_closed_forms_ =
             has_closed_forms_ && (estimator == Estimator::counting || estimator == Estimator::least_squares);
       }
     }
-    settled_log_likelihood_ = data.constant_log_likelihood;
-    for (const FitGroup& group : plan.groups) {
-      for (const Node node : group.nodes) {
-        if (!wanted_[node]) settled_log_likelihood_ += complete_log_likelihood(start, node);
-      }
-    }
   }
-
-  Provenance how() const { return solver_->how(); }
 
   /// It depends on the solver's method, which is known after the first round.
   Effort effort() const {
-    const Method method = solver_->how().method;
+    const Method method = steps_.how().method;
     if (has_minibatches_ || (method != Method::exact && method != Method::quadrature)) return noisy_effort;
     return method == Method::exact && has_closed_forms_ ? exact_effort : numerical_effort;
   }
@@ -98,90 +82,30 @@ class Em {
   /// Goes on until it converges or has done `rounds` in all.
   void climb(Climb& climb, std::size_t rounds) {
     if (climb.converged || (!climb.objectives.empty() && climb.objectives.size() >= rounds)) return;
-    Expectations expectations = expect(climb, true);
+    climb.expected = steps_.expect(climb.network, true);
     if (climb.objectives.empty() && climb.impossible_rows() > 0) {
       soften_tables(climb.network, groups_);
-      expectations = expect(climb, true);
+      climb.expected = steps_.expect(climb.network, true);
     }
     while (climb.objectives.size() < rounds && !climb.converged) {
       context_.progress("EM", static_cast<double>(climb.objectives.size()) / static_cast<double>(rounds));
-      maximise_step(climb, std::move(expectations));
-      expectations = expect(climb, climb.objectives.size() + 1 < rounds);
-      double objective = climb.log_likelihood;
-      for (const Estimated& estimated : climb.estimates) objective -= estimated.penalty;
-      climb.objectives.push_back(objective);
+      auto [estimates, penalty] = steps_.maximise(climb.network, std::move(climb.expected.records));
+      climb.estimates = std::move(estimates);
+      const bool may_go_on = climb.objectives.size() + 1 < rounds;
+      climb.expected = steps_.expect(climb.network, may_go_on || scores_more_finely(steps_));
+      climb.objectives.push_back(climb.expected.log_likelihood - penalty);
       climb.converged = groups_.empty() ||
-                        has_converged(climb.objectives,
-                                      options_.tolerance.value_or(effort().tolerance) * data_.notes.weight);
+                        has_converged(climb.objectives, tolerance_.value_or(effort().tolerance) * weight_);
     }
+    climb.expected.records.clear();
   }
 
  private:
-  double complete_log_likelihood(const Network& network, Node node) const {
-    if (!plan_.is_informed[node]) return 0;
-    return log_likelihood(*network.conditional(node), plan_.is_counted[node]
-                                                          ? FamilyData{data_.counts[node]}
-                                                          : FamilyData{.rows = data_.complete});
-  }
-
-  /// Sets the climb's log-likelihood. The expectations are left out unless another round will need them.
-  Expectations expect(Climb& climb, bool for_next_round) {
-    const Network& network = climb.network;
-    Expectations expectations{wanted_, std::vector<std::vector<double>>(network.size()),
-                              std::vector<std::vector<Batch>>(network.size())};
-    for (const Node node : nodes_)
-      expectations.counts[node].resize(network.conditional(node)->stored_table().size());
-    climb.row_log_likelihood.resize(rows_.rows());
-    if (for_next_round) {
-      solver_->expect(network, rows_, expectations, climb.row_log_likelihood);
-    } else {
-      solver_->score(network, rows_, climb.row_log_likelihood);
-    }
-    std::vector<double> possible = climb.row_log_likelihood;
-    std::ranges::replace(possible, -HUGE_VAL, 0.0);
-    climb.log_likelihood = settled_log_likelihood_ + weighted_sum(possible, rows_.weights);
-    for (const Node node : nodes_) climb.log_likelihood += complete_log_likelihood(network, node);
-    return expectations;
-  }
-
-  void maximise_step(Climb& climb, Expectations expectations) const {
-    for (const Node node : nodes_) {
-      const Family& family = climb.network.conditional(node)->family();
-      std::vector<double>& counts = expectations.counts[node];
-      std::vector<Batch>& rows = expectations.completed[node];
-      if (plan_.is_counted[node]) {
-        counts.resize(data_.counts[node].size());
-        std::ranges::replace_if(
-            counts, [&](double count) { return count > 0 && count < least_count_; }, least_count_);
-        for (std::size_t cell = 0; cell < counts.size(); ++cell) counts[cell] += data_.counts[node][cell];
-        for (const Batch& batch : std::exchange(rows, {})) add_counts(family, batch, counts);
-      } else {
-        if (!counts.empty()) rows.push_back(rows_of_counts(family, std::exchange(counts, {})));
-        if (!data_.complete.empty()) rows.push_back(data_.complete_rows_of(family));
-      }
-    }
-    const auto family_data = [&](Node node) {
-      return FamilyData{expectations.counts[node], expectations.completed[node]};
-    };
-    climb.estimates = maximise(climb.network, groups_, plan_, family_data, options_, true, quiet_);
-  }
-
+  EmSteps& steps_;
   std::span<const FitGroup> groups_;
-  const FitPlan& plan_;
-  const TrainingData& data_;
-  FitOptions options_;
+  std::optional<double> tolerance_;
+  double weight_;
   const Context& context_;
-  Context quiet_ = context_;
-  const Batch& rows_;
-  std::unique_ptr<RowSolver> solver_;
-  std::vector<bool> wanted_;
-  Nodes nodes_;                    // the wanted ones
-  double settled_log_likelihood_;  // of the complete rows, under the other conditionals
-
-  // A probability that is on its way to 0 would end in underflow, which slows inference many times over. Its
-  // count is held where it is lost in the rounding of the lightest row; from 0, it could never come back.
-  double least_count_ = 1e-15;
-
   bool has_minibatches_ = false, has_closed_forms_ = true;
 };
 
@@ -202,22 +126,22 @@ void run_em(Network& network, std::span<const FitGroup> groups, const FitPlan& p
   const bool had_numbers =
       std::ranges::any_of(groups, [&](const FitGroup& group) { return has_numbers(network, group); });
   start_from_known_cells(network, groups, plan, data, options, context);
-  std::ranges::move(unobserved_settings(network, plan, data), std::back_inserter(report.remarks));
-  const Batch all_rows = concatenated(std::exchange(data.incomplete, {}), data.notes.columns);
-  const DistinctRows distinct = distinct_rows(all_rows, data.notes.columns);
+  const std::vector<UnobservedSettings> unobserved = unobserved_settings(network, plan, data);
+  for (const UnobservedSettings& settings : unobserved) report.remarks.push_back(settings.remark);
+  EmSteps steps(network, groups, plan, data, unobserved, options, context);
   const bool is_given =
       std::ranges::all_of(groups, [&](const FitGroup& group) { return has_numbers(network, group); });
   const auto start = [&](std::size_t number, bool replaces) {
     Climb climb{network};
     Random random(options.seed, number);
-    start_at_random(climb.network, groups, plan, all_rows, replaces, random);
+    start_at_random(climb.network, groups, plan, steps.rows(), replaces, random);
     return climb;
   };
 
   Climb best = start(0, false);
   const Nodes hidden = hidden_nodes(plan, data.notes);
-  const bool has_twins = !hidden.empty() && has_twin_states(best.network, hidden, plan, all_rows);
-  Em em(groups, plan, data, options, context, best.network, distinct.rows);
+  const bool has_twins = !hidden.empty() && has_twin_states(best.network, hidden, plan, steps.rows());
+  Climber em(steps, network, groups, options.tolerance, data.notes.weight, context);
   const std::size_t first_rounds = std::min(trial_rounds, options.iterations.value_or(trial_rounds));
   em.climb(best, first_rounds);
   const std::size_t rounds = options.iterations.value_or(em.effort().rounds);
@@ -237,17 +161,14 @@ void run_em(Network& network, std::span<const FitGroup> groups, const FitPlan& p
   }
   em.climb(best, rounds);
 
-  for (std::size_t row = 0; row < all_rows.rows(); ++row) {
-    if (best.row_log_likelihood[distinct.of_row[row]] == -HUGE_VAL)
-      data.notes.impossible.add(data.incomplete_lines[row],
-                                all_rows.weights.empty() ? 1 : all_rows.weights[row]);
-  }
+  if (scores_more_finely(steps)) best.expected = steps.expect(best.network, false);
+  steps.note_impossible(best.expected, data.notes);
   add_to_report(best.estimates, report);
-  report.log_likelihood = best.log_likelihood;
+  report.log_likelihood = best.expected.log_likelihood;
   report.iterations = best.objectives.size();
   report.converged = report.converged && best.converged;
   report.objectives = std::move(best.objectives);
-  report.how = em.how();
+  report.how = steps.how();
   network = std::move(best.network);
 }
 

@@ -5,21 +5,8 @@
 #include <set>
 
 #include "learning/maximise.hpp"
-#include "network/batch_rows.hpp"
 
 namespace bn {
-namespace {
-
-/// The rows that have every cell of the family, with those columns alone.
-Batch known_rows(const Family& family, const TrainingData& data) {
-  const std::vector<Variable> members = members_of(family);
-  const auto has_column = [&](const Variable& member) { return data.incomplete[0].has(member.node); };
-  if (!std::ranges::all_of(members, has_column)) return {family, 0};
-  const Batch incomplete = concatenated(data.incomplete, members);
-  return incomplete.select(other_rows(rows_with_gaps(incomplete, members), incomplete.rows()));
-}
-
-}  // namespace
 
 bool has_numbers(const Network& network, const FitGroup& group) {
   return std::ranges::all_of(group.nodes,
@@ -28,8 +15,7 @@ bool has_numbers(const Network& network, const FitGroup& group) {
 
 void start_from_known_cells(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,
                             const TrainingData& data, const FitOptions& options, const Context& context) {
-  std::vector<std::vector<double>> counts(network.size());
-  std::vector<std::vector<Batch>> rows(network.size());
+  std::vector<FamilyRecord> records(network.size());
   std::vector<FitGroup> known;
   for (const FitGroup& group : groups) {
     if (has_numbers(network, group)) continue;
@@ -37,24 +23,18 @@ void start_from_known_cells(Network& network, std::span<const FitGroup> groups, 
     for (const Node node : group.nodes) {
       if (!plan.is_informed[node]) continue;
       const Family& family = network.conditional(node)->family();
-      Batch batch = known_rows(family, data);
+      Batch batch = data.known_rows(family);
       const std::size_t count = batch.rows() + data.notes.rows - data.incomplete_lines.size();
       has_enough = has_enough && count > (group.is_table ? 0 : 2 * (family.parents.size() + 2));
-      if (plan.is_counted[node]) {
-        counts[node] = data.counts[node];
-        add_counts(family, batch, counts[node]);
-      } else {
-        rows[node] = {data.complete_rows_of(family), std::move(batch)};
-      }
+      records[node] = data.complete_record(family);
+      records[node].add(family, std::move(batch), context);
     }
     if (has_enough) known.push_back(group);
   }
   FitOptions smoothed = options;
   smoothed.iterations.reset();
   smoothed.prior.smoothing = std::max(options.prior.smoothing, 0.5);
-  maximise(
-      network, known, plan, [&](Node node) { return FamilyData{counts[node], rows[node]}; }, smoothed, false,
-      context);
+  maximise(network, known, plan, [&](Node node) { return records[node].data(); }, smoothed, nullptr, context);
 }
 
 void start_at_random(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <deque>
-#include <numeric>
 
 #include "learning/counting.hpp"
 #include "learning/estimators/job.hpp"
+#include "learning/estimators/regression_sums.hpp"
 #include "learning/estimators/starts.hpp"
 #include "learning/estimators/summary.hpp"
 #include "network/conditionals/cases.hpp"
@@ -20,36 +20,32 @@ namespace {
 class Jobs {
  public:
   explicit Jobs(std::span<const Training> group) {
-    for (const auto& [conditional, rows] : group) {
-      add({conditional, rows, rows, name_source(conditional->family().child.name)});
+    for (const auto& [conditional, rows, sums] : group) {
+      Job job{conditional, rows, rows, name_source(conditional->family().child.name)};
+      if (sums != nullptr) job.all_rows = parts_.emplace_back(1, sums->outline());
+      add(std::move(job), sums, 0);
     }
   }
 
   /// Jobs are together where they hold the same open block.
   std::vector<std::vector<Job>> by_sharing(const Frozen& frozen) const {
-    std::vector<std::size_t> leaders(jobs_.size());
-    std::iota(leaders.begin(), leaders.end(), 0);
-    const auto leader_of = [&](std::size_t job) {
-      while (leaders[job] != job) job = leaders[job] = leaders[leaders[job]];
-      return job;
-    };
-    std::unordered_map<const Parameter*, std::size_t> holders;
-    for (std::size_t job = 0; job < jobs_.size(); ++job) {
-      for (const ParameterPtr& block : jobs_[job].conditional->parameters()) {
-        if (!frozen.contains(block.get()))
-          leaders[leader_of(job)] = leader_of(holders.emplace(block.get(), job).first->second);
-      }
+    std::vector<ConditionalPtr> conditionals;
+    for (const Job& job : jobs_) conditionals.push_back(job.conditional);
+    std::vector<std::vector<Job>> sets;
+    for (const std::vector<std::size_t>& positions : sharing_sets(conditionals, frozen)) {
+      std::vector<Job>& set = sets.emplace_back();
+      for (const std::size_t position : positions) set.push_back(jobs_[position]);
     }
-    std::vector<std::vector<Job>> sets(jobs_.size());
-    for (std::size_t job = 0; job < jobs_.size(); ++job) sets[leader_of(job)].push_back(jobs_[job]);
-    std::erase_if(sets, [](const std::vector<Job>& set) { return set.empty(); });
     return sets;
   }
 
  private:
-  void add(Job job) {
+  void add(Job job, const RegressionSums* sums, std::size_t case_index) {
     const auto* cases = dynamic_cast<const Cases*>(job.conditional.get());
-    if (cases == nullptr) return jobs_.push_back(std::move(job));
+    if (cases == nullptr) {
+      if (sums != nullptr) job.scatter = &sums->of_case(case_index);
+      return jobs_.push_back(std::move(job));
+    }
     const std::size_t first = parts_.size();
     parts_.resize(first + cases->cases().size());
     for (const Batch& batch : job.rows) {
@@ -59,13 +55,18 @@ class Jobs {
     }
     for (std::size_t index = 0; index < cases->cases().size(); ++index) {
       add({cases->cases()[index].conditional, parts_[first + index], job.all_rows,
-           fmt::format("{} (for {})", job.subject, cases->case_text(index))});
+           fmt::format("{} (for {})", job.subject, cases->case_text(index))},
+          sums, index);
     }
   }
 
   std::vector<Job> jobs_;
   std::deque<std::vector<Batch>> parts_;
 };
+
+bool has_rows(const Job& job) {
+  return (job.scatter != nullptr ? job.scatter->weight() : total_weight(job.rows)) > 0;
+}
 
 Outcome fit_tables(std::span<const Job> jobs, double smoothing) {
   const Family& family = jobs[0].conditional->family();
@@ -83,7 +84,8 @@ Outcome fit_tables(std::span<const Job> jobs, double smoothing) {
 }
 
 /// The maximum likelihood of a family that has it in closed form, where each block is one whole argument.
-std::optional<Outcome> fit_in_closed_form(const Job& job, const ScalarFamily& family, double smoothing) {
+std::optional<Outcome> fit_in_closed_form(const Job& job, const ScalarFamily& family, double smoothing,
+                                          const Context& context) {
   const ColumnSummary summary = summarise(family.family().child, job.rows, job.all_rows);
   const Guess guess = family.guess(summary);
   if (guess.quality == Guess::Quality::start) return {};
@@ -101,7 +103,8 @@ std::optional<Outcome> fit_in_closed_form(const Job& job, const ScalarFamily& fa
     if (outcome.blocks.has(block) || (smoothing > 0 && role.bounds == Bounds::probability)) return {};
     outcome.blocks.set(block, {guess.arguments[i]});
   }
-  outcome.report.log_likelihood = checked_log_likelihood(job, *outcome.blocks.apply(job.conditional));
+  outcome.report.log_likelihood =
+      checked_log_likelihood(job, *outcome.blocks.apply(job.conditional), context);
   const bool has_scale = family.parameters().size() > 1;
   if (summary.is_at_floor && has_scale) outcome.report.remarks.push_back(floor_remark(job, summary.floor));
   return outcome;
@@ -113,7 +116,7 @@ Outcome fit_together(std::span<const Job> jobs, const Frozen& frozen, const Esti
   const Conditional& conditional = *job.conditional;
   const auto is_frozen = [&](const ParameterPtr& block) { return frozen.contains(block.get()); };
   if (std::ranges::all_of(conditional.parameters(), is_frozen)) {
-    return {{}, {.log_likelihood = checked_log_likelihood(job, conditional)}};
+    return {{}, {.log_likelihood = checked_log_likelihood(job, conditional, context)}};
   }
   if (std::ranges::all_of(
           jobs, [](const Job& one) { return one.conditional->estimator() == Estimator::counting; })) {
@@ -123,11 +126,12 @@ Outcome fit_together(std::span<const Job> jobs, const Frozen& frozen, const Esti
   if (jobs.size() > 1 || parametric == nullptr || std::ranges::any_of(conditional.parameters(), is_frozen)) {
     return fit_by_gradient(jobs, frozen, options, context);
   }
+  if (is_regression(conditional)) return fit_regression(job, options, context);
   if (const auto* family = dynamic_cast<const ScalarFamily*>(parametric)) {
-    if (auto outcome = fit_in_closed_form(job, *family, options.smoothing)) return *std::move(outcome);
+    if (auto outcome = fit_in_closed_form(job, *family, options.smoothing, context))
+      return *std::move(outcome);
   }
   if (parametric->is_all_own()) {
-    if (conditional.estimator() == Estimator::least_squares) return fit_regression(job, context);
     if (conditional.estimator() == Estimator::convex) return fit_logistic(job, options, context);
     if (conditional.estimator() == Estimator::minibatch) return fit_neural(job, options, context);
   }
@@ -157,7 +161,7 @@ Estimated estimate(std::span<const Training> group, std::span<const ParameterPtr
   Starter starter(kept, Starter::Scope::empty_blocks, false, random);
   std::vector<std::string> unseen;
   std::erase_if(sets, [&](const std::vector<Job>& set) {
-    if (std::ranges::any_of(set, [](const Job& job) { return total_weight(job.rows) > 0; })) return false;
+    if (std::ranges::any_of(set, has_rows)) return false;
     for (const Job& job : set) starter.start(*job.conditional, job.all_rows);
     if (!set[0].conditional->parameters().empty()) unseen.push_back(set[0].subject);
     return true;

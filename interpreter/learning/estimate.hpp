@@ -14,26 +14,33 @@
 // Fitting conditionals to complete, weighted rows: all of `fit` on complete data, and the M step of EM.
 namespace bn {
 
+class RegressionSums;
+
+/// By node: the sd by which to standardise a real variable, or 0 for that of its rows. It may be empty.
+using Scales = std::span<const double>;
+
 struct EstimateOptions {
   double smoothing = 0;                   ///< Pseudo-count for each cell of a row of probabilities.
   std::optional<double> l2;               ///< Unset: each estimator's own default.
   std::optional<std::size_t> iterations;  ///< The most steps or epochs.
   std::uint64_t seed = default_seed;
   bool refine = false;  ///< An M step: start from the present numbers, and never lower the objective.
+  Scales scales;        ///< The penalty depends on them, so EM keeps them the same in all rounds.
 };
 
 /// A conditional, and batches that have its family's columns without gaps.
 struct Training {
   ConditionalPtr conditional;
   std::span<const Batch> rows;
+  const RegressionSums* sums = nullptr;  ///< If set, they stand for the rows.
 };
 
 struct Estimated {
   std::vector<ConditionalPtr> conditionals;  ///< One for each Training.
-  double log_likelihood = 0;                 ///< Of the rows, without the penalty.
-  double penalty = 0;                        ///< What the objective takes from the log-likelihood.
-  std::string penalty_text;                  ///< "l2 = 1", for the report; empty if there was none.
-  std::size_t iterations = 0;                ///< 0 for a closed form.
+  double log_likelihood = 0;   ///< Of the rows, without the penalty. An M step may leave it out.
+  double penalty = 0;          ///< What the objective takes from the log-likelihood.
+  std::string penalty_text;    ///< "l2 = 1", for the report; empty if there was none.
+  std::size_t iterations = 0;  ///< 0 for a closed form.
   bool converged = true;
   std::vector<std::string> remarks;  ///< For the report: parent settings never seen, a variance at its floor.
 };

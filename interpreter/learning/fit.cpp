@@ -33,26 +33,28 @@ std::vector<FitGroup> fit_observed_groups(Network& network, const FitPlan& plan,
     (std::ranges::any_of(group.nodes, has_gaps) ? others : observed).push_back(group);
 
   // Rows with gaps elsewhere are complete as far as these groups go.
-  std::vector<std::vector<double>> counts(network.size());
-  std::vector<Family> families;
+  Nodes extended;
   for (const FitGroup& group : observed) {
-    for (const Node node : group.nodes) {
-      if (!plan.is_counted[node] || data.incomplete.empty()) continue;
-      counts[node] = data.counts[node];
-      families.push_back(network.family(node));
-    }
+    std::ranges::copy_if(group.nodes, std::back_inserter(extended), [&](Node node) {
+      return !data.incomplete.empty() && (plan.is_counted[node] || plan.is_summed[node]);
+    });
   }
-  add_counts(families, data.incomplete, counts, context);
+  std::vector<std::optional<FamilyRecord>> records(network.size());
+  parallel_for(context, extended.size(), [&](std::size_t i, std::size_t) {
+    const Family& family = network.conditional(extended[i])->family();
+    FamilyRecord& record = records[extended[i]].emplace(data.complete_record(family));
+    for (const Batch& batch : data.incomplete) record.add(family, batch, context);
+  });
   const std::size_t complete_batches = data.complete.size();
   std::ranges::move(data.incomplete, std::back_inserter(data.complete));
-  const auto family_data = [&](Node node) -> FamilyData {
-    if (plan.is_counted[node]) return {data.incomplete.empty() ? data.counts[node] : counts[node]};
-    return {.rows = plan.is_informed[node] ? data.complete : std::span<const Batch>()};
+  const auto family_data = [&](Node node) {
+    if (!plan.is_informed[node]) return FamilyData();
+    return records[node] ? records[node]->data() : data.complete_data(node);
   };
   FitOptions own = options;
   if (!others.empty()) own.iterations.reset();
   const std::vector<Estimated> estimates =
-      maximise(network, observed, plan, family_data, own, false, context);
+      maximise(network, observed, plan, family_data, own, nullptr, context);
   std::ranges::move(std::span(data.complete).subspan(complete_batches), data.incomplete.begin());
   data.complete.resize(complete_batches);
 
@@ -84,8 +86,7 @@ Fitted finish(Network network, const FitPlan& plan, TrainingData& data, const Fi
     report.penalties.push_back("smoothing = " + rounded_text(options.prior.smoothing));
   if (options.prior.bdeu > 0) report.penalties.push_back("bdeu = " + rounded_text(options.prior.bdeu));
   if (!plan.uninformed.empty()) {
-    std::vector<std::string> names = network.names(plan.uninformed);
-    for (std::string& name : names) name = name_source(name);
+    const std::vector<std::string> names = names_source(network.names(plan.uninformed));
     report.remarks.push_back(fmt::format("not fitted, since the data says nothing about {}: {}",
                                          names.size() == 1 ? "it" : "them", listed(names)));
   }

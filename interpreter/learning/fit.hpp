@@ -43,7 +43,8 @@ struct Fitted {
 };
 
 /// Estimates whatever the model leaves open. Unknown types are taken from the file, which costs a second
-/// pass. Counting streams; rows with gaps, and the rows that other estimators need, are held in memory.
+/// pass. Counting and least squares stream; rows with gaps, and those that other estimators need, are held in
+/// memory.
 Fitted fit(Network network, CsvFile& file, const FitOptions& options);
 
 /// The same from rows in memory, whose variables' types are known.

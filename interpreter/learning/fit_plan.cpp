@@ -1,12 +1,11 @@
 #include "learning/fit_plan.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "graph/node_sets.hpp"
 #include "learning/computed_columns.hpp"
+#include "learning/estimators/job.hpp"
+#include "learning/estimators/regression_sums.hpp"
 #include "network/conditionals/table.hpp"
 #include "network/distributions.hpp"
 #include "support/error.hpp"
@@ -40,26 +39,14 @@ void give_default_conditionals(Network& network, NodeSpan informed) {
   }
 }
 
-/// Joins the nodes that hold the same block, unless it is frozen. Each group's first node leads it.
-std::vector<Nodes> sharing_groups(const Network& network, NodeSpan nodes,
-                                  const std::unordered_set<const Parameter*>& frozen) {
-  Nodes leaders = all_nodes(network.size());
-  const auto leader_of = [&](Node node) {
-    while (leaders[node] != node) node = leaders[node] = leaders[leaders[node]];
-    return node;
-  };
-  std::unordered_map<const Parameter*, Node> holders;
-  for (const Node node : nodes) {
-    for (const ParameterPtr& block : network.conditional(node)->parameters()) {
-      if (frozen.contains(block.get())) continue;
-      const Node other = leader_of(holders.emplace(block.get(), node).first->second);
-      const Node own = leader_of(node);
-      leaders[std::max(own, other)] = std::min(own, other);
-    }
+std::vector<Nodes> sharing_groups(const Network& network, NodeSpan nodes, const Frozen& frozen) {
+  std::vector<ConditionalPtr> conditionals;
+  for (const Node node : nodes) conditionals.push_back(network.conditional(node));
+  std::vector<Nodes> groups;
+  for (const std::vector<std::size_t>& positions : sharing_sets(conditionals, frozen)) {
+    Nodes& group = groups.emplace_back();
+    for (const std::size_t position : positions) group.push_back(nodes[position]);
   }
-  std::vector<Nodes> groups(network.size());
-  for (const Node node : nodes) groups[leader_of(node)].push_back(node);
-  std::erase(groups, Nodes());
   return groups;
 }
 
@@ -69,12 +56,13 @@ FitPlan plan_fit(Network& network, NodeSpan columns) {
   const Nodes informed = network.graph().with_ancestors(columns);
   give_default_conditionals(network, informed);
   FitPlan plan{.is_informed = membership(network.size(), informed),
-               .is_counted = std::vector<bool>(network.size())};
+               .is_counted = std::vector<bool>(network.size()),
+               .is_summed = std::vector<bool>(network.size())};
 
   plan.computed = computed_nodes(network, columns);
   std::erase_if(plan.computed, [&](Node node) { return !plan.is_informed[node]; });
 
-  std::unordered_set<const Parameter*> frozen;
+  Frozen frozen;
   for (Node node = 0; node < network.size(); ++node) {
     if (!network.is_fixed(node) || !network.conditional(node)) continue;
     for (const ParameterPtr& block : network.usable_conditional(node).parameters()) {
@@ -103,6 +91,7 @@ FitPlan plan_fit(Network& network, NodeSpan columns) {
       are_tables = are_tables && is_table(*network.conditional(node));
       plan.is_counted[node] = plan.is_informed[node] && can_be_counted(*network.conditional(node));
     }
+    plan.is_summed[nodes[0]] = nodes.size() == 1 && RegressionSums::suit(*network.conditional(nodes[0]));
     plan.groups.push_back({std::move(nodes), are_tables});
   }
   return plan;

@@ -22,6 +22,7 @@ struct FitPlan {
 
   std::vector<bool> is_informed;  ///< By node: it or a descendant has a column.
   std::vector<bool> is_counted;   ///< By node: the counts of its family's settings say all that the rows do.
+  std::vector<bool> is_summed;    ///< By node: its RegressionSums do.
 };
 
 /// Gives a default conditional to each informed variable that has none, and finds the groups.

@@ -3,12 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 
-#include "learning/complete_rows.hpp"
-#include "network/batch_rows.hpp"
 #include "network/conditionals/table.hpp"
-#include "support/numbers.hpp"
 
 namespace bn {
 namespace {
@@ -35,22 +31,23 @@ Estimated estimate_table(Network& network, const FitGroup& group, const std::fun
 }
 
 Estimated estimate_group(const Network& network, const FitGroup& group, const FitPlan& plan,
-                         const std::function<FamilyData(Node)>& data, const FitOptions& options, bool refine,
-                         const Context& context) {
+                         const std::function<FamilyData(Node)>& data, const FitOptions& options,
+                         const Refining* refining, const Context& context) {
   std::deque<Batch> settings;
   std::vector<Training> training;
   for (const Node node : group.nodes) {
     const ConditionalPtr& conditional = network.conditional(node);
-    auto [counts, rows] = data(node);
+    auto [counts, rows, sums] = data(node);
     if (!counts.empty()) rows = {&settings.emplace_back(rows_of_counts(conditional->family(), counts)), 1};
-    training.push_back({conditional, rows});
+    training.push_back({conditional, rows, sums});
   }
   return estimate(training, plan.frozen,
                   {.smoothing = options.prior.smoothing,
                    .l2 = options.l2,
                    .iterations = options.iterations,
                    .seed = options.seed,
-                   .refine = refine},
+                   .refine = refining != nullptr,
+                   .scales = refining != nullptr ? Scales(refining->scales) : Scales()},
                   context);
 }
 
@@ -73,7 +70,7 @@ double cost_of(const Network& network, const FitGroup& group, const std::functio
 
 std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,
                                 const std::function<FamilyData(Node)>& data, const FitOptions& options,
-                                bool refine, const Context& context) {
+                                const Refining* refining, const Context& context) {
   std::vector<Estimated> estimates(groups.size());
   std::vector<std::pair<double, std::size_t>> by_cost;
   double total_cost = 0;
@@ -94,7 +91,7 @@ std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> grou
   for (; !rest.empty() && rest[0].first * static_cast<double>(team.threads) > 1.5 * total_cost;
        rest = rest.subspan(1)) {
     estimates[rest[0].second] =
-        estimate_group(network, groups[rest[0].second], plan, data, options, refine, team);
+        estimate_group(network, groups[rest[0].second], plan, data, options, refining, team);
     total_cost -= rest[0].first;
   }
   Context quiet = team;
@@ -102,44 +99,12 @@ std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> grou
   parallel_for(team, rest.size(), [&](std::size_t i, std::size_t) {
     context.progress("fitting", static_cast<double>(i) / static_cast<double>(rest.size()));
     estimates[rest[i].second] =
-        estimate_group(network, groups[rest[i].second], plan, data, options, refine, quiet);
+        estimate_group(network, groups[rest[i].second], plan, data, options, refining, quiet);
   });
   for (const Estimated& estimated : estimates) {
     for (const ConditionalPtr& conditional : estimated.conditionals) network.set_conditional(conditional);
   }
   return estimates;
-}
-
-double log_likelihood(const Conditional& conditional, const FamilyData& data) {
-  const auto under_conditional = [&](const Batch& rows) {
-    std::vector<double> terms(rows.rows());
-    if (!terms.empty()) conditional.log_density(rows, terms);
-    return weighted_sum(terms, rows.weights);
-  };
-  const auto table = conditional.stored_table();
-  double sum = 0;
-  for (const Batch& rows : data.rows) sum += under_conditional(rows);
-  if (table.empty() && !data.counts.empty())
-    return sum + under_conditional(rows_of_counts(conditional.family(), data.counts));
-  for (std::size_t cell = 0; cell < data.counts.size(); ++cell) {
-    if (data.counts[cell] > 0) sum += data.counts[cell] * std::log(table[cell]);
-  }
-  return sum;
-}
-
-Batch rows_of_counts(const Family& family, std::span<const double> counts) {
-  const std::vector<Variable> members = members_of(family);
-  Batch rows(family, std::ranges::count_if(counts, [](double count) { return count > 0; }));
-  std::vector<State> setting(members.size());
-  for (const double count : counts) {
-    if (count > 0) {
-      for (std::size_t i = 0; i < members.size(); ++i)
-        rows.states(members[i].node)[rows.weights.size()] = setting[i];
-      rows.weights.push_back(count);
-    }
-    next_setting(setting, members);
-  }
-  return rows;
 }
 
 void set_table(Network& network, const FitGroup& group, std::vector<double> cells) {

@@ -36,6 +36,10 @@ TrainingData::TrainingData(const Network& network, const FitPlan& plan, DataNote
   double cells = 0;
   for (const FitGroup& group : plan.groups) {
     for (const Node node : group.nodes) {
+      if (plan.is_summed[node]) {
+        summed_.push_back(&sums.try_emplace(node, network.conditional(node)).first->second);
+        continue;
+      }
       keeps_complete_ = keeps_complete_ || (plan.is_informed[node] && !plan.is_counted[node]);
       if (!plan.is_counted[node]) continue;
       families_.push_back(network.family(node));
@@ -81,8 +85,25 @@ DataNotes TrainingData::file_notes() const {
   return result;
 }
 
-Batch TrainingData::complete_rows_of(const Family& family) const {
-  return concatenated(complete, members_of(family));
+FamilyData TrainingData::complete_data(Node node) const {
+  if (const auto found = sums.find(node); found != sums.end()) return {.sums = &found->second};
+  return counts[node].empty() ? FamilyData{.rows = complete} : FamilyData{counts[node]};
+}
+
+FamilyRecord TrainingData::complete_record(const Family& family) const {
+  const FamilyData data = complete_data(family.child.node);
+  FamilyRecord record{{data.counts.begin(), data.counts.end()}};
+  if (data.sums != nullptr) record.sums = *data.sums;
+  if (!data.rows.empty()) record.rows.push_back(concatenated(data.rows, members_of(family)));
+  return record;
+}
+
+Batch TrainingData::known_rows(const Family& family) const {
+  const std::vector<Variable> members = members_of(family);
+  const auto has_column = [&](const Variable& member) { return incomplete[0].has(member.node); };
+  if (!std::ranges::all_of(members, has_column)) return {family, 0};
+  const Batch all = concatenated(incomplete, members);
+  return all.select(other_rows(rows_with_gaps(all, members), all.rows()));
 }
 
 void TrainingData::add(std::span<Batch> batches, std::span<const std::vector<std::size_t>> lines) {
@@ -93,6 +114,9 @@ void TrainingData::add(std::span<Batch> batches, std::span<const std::vector<std
     if (has_constants_ && batches[i].rows() > 0) drop_impossible(batches[i], batch_lines);
   }
   if (!has_hidden_) add_counts(families_, batches, counts, context_);
+  parallel_for(context_, has_hidden_ ? 0 : summed_.size(), [&](std::size_t i, std::size_t) {
+    for (const Batch& batch : batches) summed_[i]->add(batch, context_);
+  });
   for (Batch& batch : batches) {
     if (!keeps_complete_ || batch.rows() == 0) continue;
     rows_kept_ += static_cast<double>(batch.rows());

@@ -124,17 +124,17 @@ BN_INLINE void inner_products(const Number* a, std::size_t a_rows, const Number*
 }
 
 template <typename Number>
-struct Format;
+struct Precision;
 
 template <>
-struct Format<float> {
+struct Precision<float> {
   using Bits = std::uint32_t;
   static constexpr std::size_t exp_terms = 8, log_terms = 5;
   static constexpr float exp_limit = 87;
 };
 
 template <>
-struct Format<double> {
+struct Precision<double> {
   using Bits = std::uint64_t;
   static constexpr std::size_t exp_terms = 14, log_terms = 11;
   static constexpr double exp_limit = 708;
@@ -142,7 +142,14 @@ struct Format<double> {
 
 template <typename Number>
 BN_INLINE auto bits_of(Number value) {
-  return std::bit_cast<typename Format<Number>::Bits>(value);
+  return std::bit_cast<typename Precision<Number>::Bits>(value);
+}
+
+/// By a mask, since a branch would keep the loop out of the vector lanes.
+template <typename Number>
+BN_INLINE Number chosen(bool test, Number if_true, Number if_false) {
+  const auto mask = -static_cast<typename Precision<Number>::Bits>(test);
+  return std::bit_cast<Number>((bits_of(if_true) & mask) | (bits_of(if_false) & ~mask));
 }
 
 template <typename Number>
@@ -155,7 +162,7 @@ constexpr auto rounder = static_cast<Number>(3ULL << (fraction_bits<Number> - 1)
 /// exp(x) = 2^n exp(r) with |r| <= log(2) / 2, and exp(r) by its Taylor series.
 template <typename Number>
 BN_INLINE void exponentials(Number* values, std::size_t count) {
-  using F = Format<Number>;
+  using F = Precision<Number>;
   using Bits = typename F::Bits;
   constexpr auto coefficients = [] {
     std::array<Number, F::exp_terms> inverse_factorials{1};
@@ -174,26 +181,30 @@ BN_INLINE void exponentials(Number* values, std::size_t count) {
     Number series = coefficients.back();
 #pragma GCC unroll 16
     for (std::size_t i = 2; i <= F::exp_terms; ++i) series = series * r + coefficients[F::exp_terms - i];
-    // Masks, since a branch would keep the loop out of the vector lanes.
-    const Bits is_inside = std::abs(x) > F::exp_limit ? Bits{0} : ~Bits{0};
     const Bits power = (bits_of(shifted) << fraction_bits<Number>)+bits_of(Number{1});
-    const Number outside = x > F::exp_limit ? std::numeric_limits<Number>::infinity() : 0;
-    values[at] = std::bit_cast<Number>(
-        (bits_of(series * std::bit_cast<Number>(power & is_inside)) & is_inside) | bits_of(outside));
+    const bool is_outside = std::abs(x) > F::exp_limit;
+    const Number scale = chosen(is_outside, Number{0}, std::bit_cast<Number>(power));
+    const Number limit = chosen(x > 0, std::numeric_limits<Number>::infinity(), Number{0});
+    values[at] = chosen(is_outside, limit, series * scale);
   }
 }
 
 /// log(x) = n log(2) + 2 atanh((m - 1) / (m + 1)), where x = 2^n m and m is within a factor sqrt(2) of 1.
 template <typename Number>
 BN_INLINE void logarithms(Number* values, std::size_t count) {
-  using F = Format<Number>;
+  using F = Precision<Number>;
   constexpr int shift = fraction_bits<Number>;
+  using Bits = typename F::Bits;
+  using Limits = std::numeric_limits<Number>;
   const auto one = bits_of(Number{1});
   for (std::size_t at = 0; at < count; ++at) {
-    const Number x = values[at];
-    const auto biased = bits_of(x * std::numbers::sqrt2_v<Number>) >> shift;
-    const auto m = std::bit_cast<Number>(bits_of(x) + one - (biased << shift));
-    const auto n = std::bit_cast<Number>(bits_of(rounder<Number>) + biased - (one >> shift)) - rounder<Number>;
+    const Number given = values[at];
+    const bool is_subnormal = given < Limits::min();
+    const Bits x = bits_of(given * chosen(is_subnormal, 1 / Limits::epsilon(), Number{1}));
+    const Bits biased = (x + (one - bits_of(std::numbers::sqrt2_v<Number> / 2))) >> shift;
+    const auto m = std::bit_cast<Number>(x + one - (biased << shift));
+    const Number n = std::bit_cast<Number>(bits_of(rounder<Number>) + biased - (one >> shift)) -
+                     chosen(is_subnormal, rounder<Number> + shift, rounder<Number>);
     const Number s = (m - 1) / (m + 1);
     const Number square = s * s;
     Number series = 0;
@@ -201,7 +212,10 @@ BN_INLINE void logarithms(Number* values, std::size_t count) {
     for (std::size_t i = 1; i <= F::log_terms; ++i) {
       series = series * square + Number{2} / static_cast<Number>(2 * (F::log_terms - i) + 1);
     }
-    values[at] = n * std::numbers::ln2_v<Number> + s * series;
+    const Number at_edge =
+        chosen(given == 0, -Limits::infinity(), chosen(given < 0, Limits::quiet_NaN(), given));
+    const Number if_finite = chosen(given > 0, n * std::numbers::ln2_v<Number> + s * series, at_edge);
+    values[at] = chosen(given > Limits::max(), given, if_finite);
   }
 }
 
@@ -216,11 +230,13 @@ BN_KERNEL void double_product(MatrixView<double> a, const double* b, const doubl
 }
 BN_KERNEL void float_inner(const float* a, std::size_t a_rows, const float* b, std::size_t b_rows, float* out,
                            std::size_t width) noexcept {
-  has_wide_registers() ? inner_products<64>(a, a_rows, b, b_rows, out, width) : inner_products<32>(a, a_rows, b, b_rows, out, width);
+  has_wide_registers() ? inner_products<64>(a, a_rows, b, b_rows, out, width)
+                       : inner_products<32>(a, a_rows, b, b_rows, out, width);
 }
 BN_KERNEL void double_inner(const double* a, std::size_t a_rows, const double* b, std::size_t b_rows,
                             double* out, std::size_t width) noexcept {
-  has_wide_registers() ? inner_products<64>(a, a_rows, b, b_rows, out, width) : inner_products<32>(a, a_rows, b, b_rows, out, width);
+  has_wide_registers() ? inner_products<64>(a, a_rows, b, b_rows, out, width)
+                       : inner_products<32>(a, a_rows, b, b_rows, out, width);
 }
 BN_KERNEL void scaled_sum(const double* values, double factor, double* __restrict out,
                           std::size_t count) noexcept {

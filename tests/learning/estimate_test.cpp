@@ -147,7 +147,16 @@ TEST_CASE("a neural node does not overfit noise", "[conditionals]") {
   fitted->log_density(fresh, ours);
   Trial::model_of(parents + truth).conditional(10)->log_density(fresh, best);
   CHECK((std::reduce(best.end() - 1000, best.end()) - std::reduce(ours.end() - 1000, ours.end())) / 1000 <
-        0.2);
+        0.1);
+}
+
+TEST_CASE("a neural node learns the same from many rows on any number of threads", "[conditionals]") {
+  const std::string parents = "A ~ Bernoulli(0.5); B ~ Bernoulli(0.5); var Y : 0..1; ";
+  const std::string truth = parents + "Y | A, B ~ Bernoulli(0.1 + 0.8 * (A != B))";
+  const Trial trial(truth, 40'000);
+  const Estimated fitted = trial.fit(parents + "Y | A, B ~ neural(hidden = [8])");
+  CHECK(fitted.log_likelihood == Approx(trial.fit(parents + "Y | A, B ~ table").log_likelihood).margin(20));
+  CHECK(block(trial.fit(parents + "Y | A, B ~ neural(hidden = [8])", {}, 2), 2) == block(fitted, 2));
 }
 
 }  // namespace

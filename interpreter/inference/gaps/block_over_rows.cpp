@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/node_sets.hpp"
+#include "network/batch_rows.hpp"
 #include "support/error.hpp"
 
 namespace bn::gaps {
@@ -166,8 +167,8 @@ CaseFindings BlockOverRows::by_quadrature(const Batch& cases) const {
   quadrature.write_points(points, all);
   for (const auto& point : points) all.weights.push_back(point.share);
   for (const Node node : wanted_) {
-    found.clouds.push_back({node, Batch(network.conditional(node)->family(), 0), case_of});
-    append(all, network, found.clouds.back().points);
+    found.clouds.push_back(
+        {node, concatenated({&all, 1}, members_of(network.conditional(node)->family())), case_of});
   }
   return found;
 }

@@ -7,7 +7,8 @@
 #include "graph/node_sets.hpp"
 #include "inference/continuous/gaussian_block.hpp"
 #include "inference/continuous/quadrature_block.hpp"
-#include "inference/gaps/shared_points.hpp"
+#include "inference/gaps/point_sums.hpp"
+#include "network/batch_rows.hpp"
 #include "support/error.hpp"
 
 namespace bn::gaps {
@@ -17,17 +18,7 @@ namespace {
 constexpr std::size_t many_outputs = 8;
 
 constexpr std::size_t shared_samples = 16'384;
-constexpr std::size_t rows_per_wave = 256, rows_together = 16;
-
-/// A point with a smaller share of a row is left out of the M step.
-constexpr double least_share = 1e-8;
-
-bool has_gaps(const Batch& rows, Node node) {
-  for (std::size_t row = 0; row < rows.rows() && rows.has(node); ++row) {
-    if (std::isnan(rows.value(node, row))) return true;
-  }
-  return !rows.has(node);
-}
+constexpr std::size_t rows_per_wave = 256, rows_together = 32;
 
 bool is_decoder(const Question& question, const Decoder& decoder, const std::vector<bool>& is_parent) {
   const Network& network = question.network;
@@ -40,115 +31,61 @@ bool is_decoder(const Question& question, const Decoder& decoder, const std::vec
     const Domain& domain = network.domain(node);
     const bool is_normal =
         domain.kind() == Domain::Kind::real && network.usable_conditional(node).is_linear_gaussian({});
-    if ((!domain.is_discrete() && !is_normal) || (is_parent[node] && has_gaps(question.rows, node)))
-      return false;
+    if (!domain.is_discrete() && !is_normal) return false;
+    if (is_parent[node] && count_gaps(question.rows, network.variable(node)) > 0) return false;
   }
   return std::ranges::any_of(
       split_into_blocks(network, block.factors, sorted_set(decoder.outputs)).blocks,
       [&](const Block& part) { return first_not_gaussian(network, part).has_value(); });
 }
 
-/// Sums over rows, at each point, that stand for one variable's completed rows: a weight for each state, or
-/// for a Normal output the weight and two moments about the point's own mean.
-class Sums {
- public:
-  Sums(const Question& question, const SharedPoints& shared, Node node, std::span<const double> means)
-      : question_(question), points_(shared.points()), node_(node), means_(means) {
-    width_ = points_.has(node) ? 1 : is_normal() ? 3 : question.network.domain(node).size();
-    sums_.resize(width_ * points_.rows());
+void complete(const Question& question, std::span<const PointSums> sums, const std::vector<bool>& is_used,
+              Findings& findings) {
+  std::vector<std::size_t> tiles;
+  for (std::size_t tile = 0; tile < is_used.size(); ++tile) {
+    if (is_used[tile]) tiles.push_back(tile * SharedPoints::tile);
   }
-
-  void add(std::size_t row, std::span<const std::pair<std::size_t, double>> weights) {
-    if (!points_.has(node_) && !question_.rows.has(node_)) return;
-    const double value = points_.has(node_) ? 0 : question_.rows.value(node_, row);
-    if (std::isnan(value)) return;
-    if (!is_normal()) {
-      double* sums = &sums_[static_cast<std::size_t>(value)];
-      for (const auto& [point, weight] : weights) sums[point * width_] += weight;
-      return;
-    }
-    for (const auto& [point, weight] : weights) {
-      const double offset = value - means_[point];
-      sums_[3 * point] += weight;
-      sums_[3 * point + 1] += weight * offset;
-      sums_[3 * point + 2] += weight * offset * offset;
-    }
+  std::vector<Findings> parts(sums.size());
+  parallel_for(question.context, sums.size(),
+               [&](std::size_t i, std::size_t) { sums[i].complete(tiles, parts[i]); });
+  for (Findings& part : parts) {
+    std::ranges::move(part.completed, std::back_inserter(findings.completed));
+    std::ranges::move(part.aligned, std::back_inserter(findings.aligned));
   }
-
-  Batch completed() const {
-    std::vector<std::size_t> chosen;
-    std::vector<double> values, weights;
-    const auto keep = [&](std::size_t point, double value, double weight) {
-      chosen.push_back(point);
-      values.push_back(value);
-      weights.push_back(weight);
-    };
-    for (std::size_t cell = 0; cell < sums_.size(); cell += is_normal() ? 3 : 1) {
-      const std::size_t point = cell / width_;
-      if (sums_[cell] == 0) continue;
-      if (!is_normal()) {
-        keep(point, static_cast<double>(cell % width_), sums_[cell]);
-        continue;
-      }
-      const double offset = sums_[cell + 1] / sums_[cell];
-      const double sd = std::sqrt(std::max(0.0, sums_[cell + 2] / sums_[cell] - offset * offset));
-      for (const double step : {-sd, sd}) keep(point, means_[point] + offset + step, sums_[cell] / 2);
-    }
-    Batch batch(question_.network.conditional(node_)->family(), chosen.size());
-    gather(points_, chosen, common(batch.nodes(), points_.nodes()), question_.network, batch);
-    for (std::size_t row = 0; row < batch.rows() && !points_.has(node_); ++row)
-      batch.set(node_, row, values[row]);
-    batch.weights = std::move(weights);
-    return batch;
-  }
-
-  Node node() const { return node_; }
-
- private:
-  bool is_normal() const { return !points_.has(node_) && !question_.network.domain(node_).is_discrete(); }
-
-  const Question& question_;
-  const Batch& points_;
-  Node node_;
-  std::span<const double> means_;
-  std::size_t width_;
-  std::vector<double> sums_;
-};
+}
 
 /// Fills the findings, and returns the largest error of a row.
 double solve_at(const Question& question, const Decoder& decoder, const SharedPoints& shared, bool is_grid,
                 Findings& findings) {
   const std::size_t rows = question.rows.rows(), count = shared.points().rows();
-  std::vector<Sums> sums;
+  std::vector<PointSums> sums;
   std::vector<std::pair<Node, std::vector<double>>> targets;
   const Nodes nodes = joined(decoder.outputs, decoder.latent);
   for (std::size_t index = 0; index < nodes.size(); ++index) {
     const Node node = nodes[index];
     const bool is_output = index < decoder.outputs.size();
     const std::span<const double> posterior = is_output ? shared.posterior(index) : std::span<const double>();
-    if (question.is_wanted[node]) sums.emplace_back(question, shared, node, posterior);
+    if (question.is_wanted[node]) sums.emplace_back(question, shared.points(), node, posterior);
     if (question.answers[node] == nullptr) continue;
     targets.emplace_back(node, is_output ? std::vector(posterior.begin(), posterior.end())
                                          : as_certain(question.network.variable(node), shared.points()));
   }
   findings = {std::vector<double>(rows)};
   double worst = 0;
+  std::vector<bool> is_used(count / SharedPoints::tile);
   for (std::size_t first = 0; first < rows; first += rows_per_wave) {
     std::vector<Quality> qualities(std::min(rows_per_wave, rows - first));
-    std::vector<std::vector<std::pair<std::size_t, double>>> weights(qualities.size());
+    std::vector<RowWeights> weights(qualities.size());
     const auto record = [&](std::size_t row, const SharedPoints::Weighed& weighed) {
-      const std::vector<double>& shares = weighed.shares;
+      const std::vector<double> shares = targets.empty() ? std::vector<double>() : shared.all_shares(weighed);
       findings.log_likelihood[row] = weighed.log_likelihood;
-      if (is_grid) qualities[row - first] = {Method::quadrature, shared.error(shares), 1};
-      if (!is_grid) qualities[row - first].add_sampled_row(count, shares);
+      if (is_grid) qualities[row - first] = {Method::quadrature, shared.error(weighed), 1};
+      if (!is_grid) qualities[row - first].add_sampled_row(count, weighed.shares);
       for (const auto& [node, by_point] : targets) {
         const bool is_gap = !question.rows.has(node) || std::isnan(question.rows.value(node, row));
         if (is_gap) write_average(question, node, row, by_point, shares);
       }
-      for (std::size_t point = 0; point < count && !sums.empty(); ++point) {
-        if (shares[point] > least_share)
-          weights[row - first].emplace_back(point, shares[point] * question.weights[row]);
-      }
+      if (!sums.empty()) weights[row - first] = {weighed, question.weights[row]};
     };
     parallel_for(
         question.context, (weights.size() + rows_together - 1) / rows_together,
@@ -162,12 +99,15 @@ double solve_at(const Question& question, const Decoder& decoder, const SharedPo
       for (std::size_t index = 0; index < weights.size(); ++index)
         sums[variable].add(first + index, weights[index]);
     });
+    for (const RowWeights& row : weights) {
+      for (const std::size_t point : row.tiles) is_used[point / SharedPoints::tile] = true;
+    }
     for (const Quality& quality : qualities) {
       findings.quality.add(quality);
       worst = std::max(worst, quality.grid_error);
     }
   }
-  for (const Sums& variable : sums) findings.completed.emplace_back(variable.node(), variable.completed());
+  complete(question, sums, is_used, findings);
   return worst;
 }
 
@@ -177,7 +117,7 @@ double trial_error(const Question& question, const SharedPoints& shared) {
   std::vector<std::size_t> chosen;
   for (std::size_t trial = 0; trial < trials; ++trial) chosen.push_back(trial * rows / trials);
   double sum = 0;
-  for (const auto& row : shared.weigh(chosen)) sum += shared.error(row.shares);
+  for (const auto& row : shared.weigh(chosen)) sum += shared.error(row);
   return sum / static_cast<double>(trials);
 }
 
@@ -185,7 +125,9 @@ std::optional<Findings> on_grid(const Question& question, const Decoder& decoder
   // The error is that of a grid twice as coarse; for a smooth decoder, this one's is about its fourth power.
   const bool must_serve = is_plane && decoder.outputs.size() >= many_outputs;
   const double tolerance = must_serve ? 0.05 : 1e-3;
-  const std::size_t most_steps = is_plane ? 256 : 4096;
+  // Expectations need fewer digits than a score does, and the M step pays for each point many times over.
+  const bool is_e_step = std::ranges::find(question.is_wanted, true) != question.is_wanted.end();
+  const std::size_t most_steps = !is_plane ? 4096 : must_serve && is_e_step ? 128 : 256;
   for (std::size_t steps = 32; steps <= most_steps; steps *= 2) {
     const SharedPoints shared = SharedPoints::grid(question, decoder, steps);
     const bool is_last = must_serve && steps == most_steps;

@@ -87,18 +87,6 @@ void gather(const Batch& from, Rows rows, NodeSpan nodes, const Network& network
   for (const Node node : nodes) copy_cells(from, node, rows, to, network.variable(node));
 }
 
-void append(const Batch& from, const Network& network, Batch& to) {
-  const std::size_t first = to.rows();
-  to.resize(first + from.rows());
-  to.weights.resize(to.rows());
-  const auto copy = [&](auto source, auto target) { std::ranges::copy(source, target.data() + first); };
-  copy(std::span(from.weights), std::span(to.weights));
-  for (const Node node : to.nodes()) {
-    network.domain(node).is_discrete() ? copy(from.states(node), to.states(node))
-                                       : copy(from.reals(node), to.reals(node));
-  }
-}
-
 std::vector<std::size_t> repeated(Rows rows, std::size_t times) {
   std::vector<std::size_t> all;
   all.reserve(rows.size() * times);

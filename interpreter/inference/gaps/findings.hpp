@@ -47,6 +47,9 @@ double effective_size(std::span<const double> shares);
 struct Findings {
   std::vector<double> log_likelihood;  ///< For each of the rows.
   std::vector<std::pair<Node, Batch>> completed;
+  /// Completed rows that must stay as they are, since formulas are quicker where their parents' columns
+  /// agree.
+  std::vector<std::pair<Node, Batch>> aligned;
   std::vector<std::pair<Node, std::vector<double>>> counts;
   Quality quality;
 };
@@ -76,9 +79,6 @@ void collect(const Question& question, Rows rows, CaseFindings cases, std::span<
 
 /// Copies columns, with row r of `to` from row rows[r] of `from`.
 void gather(const Batch& from, Rows rows, NodeSpan nodes, const Network& network, Batch& to);
-
-/// Adds the rows of `from`, which has weights, to the columns that `to` has.
-void append(const Batch& from, const Network& network, Batch& to);
 
 /// Each of the rows, `times` times over.
 std::vector<std::size_t> repeated(Rows rows, std::size_t times);

@@ -7,6 +7,7 @@
 #include "graph/node_sets.hpp"
 #include "inference/gaps/decoder.hpp"
 #include "inference/gaps/piece_solver.hpp"
+#include "network/batch_rows.hpp"
 #include "network/conditionals/table.hpp"
 
 namespace bn::gaps {
@@ -32,6 +33,7 @@ class Totals {
     }
     quality.add(findings.quality);
     for (const auto& [node, cells] : findings.counts) add_counts(node, cells);
+    for (auto& [node, batch] : findings.aligned) completed_[node].push_back(std::move(batch));
     for (auto& [node, batch] : findings.completed) {
       question_.network.conditional(node)->stored_table().empty() ? add_completed(node, std::move(batch))
                                                                   : count(node, batch);
@@ -85,7 +87,8 @@ class Totals {
     if (batches.empty() || batches.back().rows() + batch.rows() > completed_batch_rows) {
       batches.push_back(std::move(batch));
     } else {
-      append(batch, question_.network, batches.back());
+      append_rows(batches.back(), batch, members_of(question_.network.conditional(node)->family()), 0,
+                  batch.rows());
     }
   }
 
@@ -162,6 +165,9 @@ class GapSolver final : public RowSolver {
     question.is_wanted.resize(network.size());
     std::ranges::copy(rows.weights, question.weights.begin());
     Totals totals = solve(question, {}, log_likelihood);
+    // The error that is reported is that of the scores.
+    totals.quality.grid_error = 0;
+    totals.quality.grid_rows = 0;
     quality_.add(totals.quality);
     if (std::ranges::count(log_likelihood, -infinity) == 0) return totals.move_into(expectations);
     // An impossible row's other pieces were counted before that was known.

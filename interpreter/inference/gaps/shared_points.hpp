@@ -4,13 +4,18 @@
 #include <vector>
 
 #include "inference/gaps/decoder.hpp"
+#include "support/dense.hpp"
 
 namespace bn::gaps {
 
 /// Weighted values of a decoder's latent variables, with its outputs' conditionals at each.
 class SharedPoints {
  public:
-  /// A trapezoid rule in the normal scores of one or two variables, with this many steps across.
+  /// The points come in tiles of this many, which on a grid are neighbours. Most tiles mean nothing to a row.
+  static constexpr std::size_t tile = 16;
+
+  /// A trapezoid rule in the normal scores of one or two variables, with this many steps across. Both
+  /// counts are multiples of `tile`.
   static SharedPoints grid(const Question& question, const Decoder& decoder, std::size_t steps);
   static SharedPoints sample(const Question& question, const Decoder& decoder, std::size_t count);
 
@@ -19,18 +24,24 @@ class SharedPoints {
   /// Of decoder.outputs[index], laid out like a question's answer.
   std::span<const double> posterior(std::size_t index) const { return posteriors_[index]; }
 
+  /// A row's posterior.
   struct Weighed {
-    std::vector<double> shares;  ///< Of the row's posterior, by point.
+    std::vector<std::size_t> tiles;  ///< The first point of each that has any share, rising.
+    std::vector<double> shares;      ///< For each point of those.
     double log_likelihood = 0;
   };
   std::vector<Weighed> weigh(Rows rows) const;
 
+  /// A share for every point.
+  std::vector<double> all_shares(const Weighed& row) const;
+
   /// On a grid: how far the rule of twice the step is from this one, plus the share at the rim.
-  double error(std::span<const double> shares) const;
+  double error(const Weighed& row) const;
 
  private:
   SharedPoints(const Question& question, const Decoder& decoder, std::size_t count);
   void tabulate();
+  void store(std::size_t term, std::span<const double> values);
 
   const Question& question_;
   const Decoder& decoder_;
@@ -38,7 +49,12 @@ class SharedPoints {
   std::vector<double> log_prior_;
   std::vector<double> coarse_weights_, rim_weights_;
   std::vector<std::vector<double>> posteriors_;
-  std::vector<std::vector<double>> logs_;  // each state's log chance; or 1 / sd, then the log of the peak
+
+  // A row's log weight at a point is a sum of terms. The first is the prior's. A discrete output has one for
+  // each state, and a Normal one has the log of its peak, its mean and 1 / sd.
+  std::vector<std::size_t> first_terms_;  // by output, and then their number
+  AlignedVector<double> terms_;           // [(tile * terms + term) * tile's size + point]
+  AlignedVector<double> bounds_;  // each term's greatest in each tile, with tiles in the place of points
 };
 
 }  // namespace bn::gaps

@@ -6,6 +6,7 @@
 #include "inference/continuous/blocks.hpp"
 #include "inference/continuous/normal.hpp"
 #include "inference/sampling/forward.hpp"
+#include "network/batch_rows.hpp"
 
 namespace bn::gaps {
 namespace {
@@ -75,7 +76,8 @@ Findings by_weighting(const Question& question, const Piece& piece, Rows rows) {
     }
     if (findings.completed.empty()) continue;
     const Batch kept = thinned(batch, shares, question.weights[row]);
-    for (auto& [node, completed] : findings.completed) append(kept, network, completed);
+    for (auto& [node, completed] : findings.completed)
+      append_rows(completed, kept, members_of(network.conditional(node)->family()), 0, kept.rows());
   }
   return findings;
 }

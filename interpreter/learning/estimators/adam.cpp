@@ -20,7 +20,7 @@ std::size_t batch_packs(std::size_t packs) {
 }
 
 struct AdamStep {
-  float rate, by_rows, by_all_rows, square_correction, averaging;
+  float rate, by_rows, square_correction, averaging;
 };
 
 /// Climbs the objective of an average row, and clears the gradient.
@@ -30,7 +30,7 @@ BN_KERNEL void update(AdamStep step, const float* l2, float* __restrict weights,
   constexpr float tiny = 1e-24F;  // These keep idle numbers from becoming subnormal, which is slow.
   constexpr float least_weight = 1e-9F;
   for (std::size_t i = 0; i < count; ++i) {
-    const float slope = step.by_rows * gradient[i] - step.by_all_rows * l2[i] * weights[i];
+    const float slope = step.by_rows * gradient[i] - l2[i] * weights[i];
     gradient[i] = 0;
     mean[i] = mean_memory * mean[i] + (1 - mean_memory) * slope + tiny;
     square[i] = square_memory * square[i] + (1 - square_memory) * slope * slope + tiny;
@@ -78,13 +78,11 @@ double Adam::pass(std::span<const float* const> blocks, std::span<const std::siz
              : normal_derivatives(outputs, targets_.values.data(), targets_.weights.data(), width);
 }
 
-void Adam::train(std::span<std::size_t> packs, std::size_t steps, double rate, Random& random,
+void Adam::train(std::span<std::size_t> packs, std::size_t steps, double rate, double memory, Random& random,
                  const Context& context) {
   const std::size_t size = batch_packs(packs.size());
   const auto weights = pointers<const float>(weights_);
   const auto gradient = pointers<float>(gradient_);
-  const auto by_all_rows = static_cast<float>(1 / packs_.weight(packs));
-  const double memory = std::max(20.0, static_cast<double>(steps) / 2);
   for (; steps > 0; --steps) {
     context.check();
     if (packs_left_ < size) {
@@ -97,11 +95,18 @@ void Adam::train(std::span<std::size_t> packs, std::size_t steps, double rate, R
     ++steps_;
     const AdamStep step{.rate = static_cast<float>(rate / (1 - std::pow(mean_memory, steps_))),
                         .by_rows = 1 / static_cast<float>(size * dense_lanes),
-                        .by_all_rows = by_all_rows,
                         .square_correction = static_cast<float>(1 / (1 - std::pow(square_memory, steps_))),
                         .averaging = static_cast<float>(1 / std::min(memory, 1 + steps_ / 4))};
     update(step, l2_.data(), weights_.data(), gradient_.data(), mean_.data(), square_.data(), average_.data(),
            weights_.size());
+  }
+}
+
+void Adam::meet(Adam& other) {
+  for (const auto numbers : {&Adam::weights_, &Adam::average_}) {
+    std::ranges::transform(this->*numbers, other.*numbers, (this->*numbers).begin(),
+                           [](float a, float b) { return (a + b) / 2; });
+    other.*numbers = this->*numbers;
   }
 }
 

@@ -11,15 +11,19 @@ namespace bn {
 /// which cancels the noise of the steps.
 class Adam {
  public:
-  /// `l2` is for the packs' weights, which are scaled.
+  /// `l2` and penalty() are for an average row.
   Adam(const Layered& conditional, const Packs& packs, const LayerBlocks& start, double l2);
 
   /// The steps in an epoch over this many packs.
   static std::size_t epoch_steps(std::size_t packs);
 
-  /// Takes `steps` more, on minibatches of `packs`, which it shuffles for each epoch.
-  void train(std::span<std::size_t> packs, std::size_t steps, double rate, Random& random,
+  /// Takes `steps` more, on minibatches of `packs`, which it shuffles for each epoch. The average forgets
+  /// over about `memory` steps.
+  void train(std::span<std::size_t> packs, std::size_t steps, double rate, double memory, Random& random,
              const Context& context);
+
+  /// Moves the weights of both to their mean.
+  void meet(Adam& other);
 
   // Of the averaged weights.
   double log_likelihood(std::span<const std::size_t> packs);

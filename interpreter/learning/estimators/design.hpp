@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "learning/estimators/summary.hpp"
 #include "network/batch.hpp"
-#include "network/conditionals/scalar.hpp"
 #include "support/context.hpp"
 
 namespace bn {
@@ -14,8 +14,13 @@ namespace bn {
 /// their derivatives. Real parents are standardised. Rows are padded, with weight 0, to dense_width().
 class Design {
  public:
-  /// `all_rows` set the scales.
-  Design(const Family& family, std::span<const Batch> rows, std::span<const Batch> all_rows,
+  struct Member {
+    Node node;
+    std::size_t states, first_input;
+  };
+
+  /// `all_rows` set the scales that are not given.
+  Design(const Family& family, std::span<const Batch> rows, std::span<const Batch> all_rows, Scales scales,
          const Context& context);
 
   std::size_t rows() const { return weights.size(); }
@@ -38,6 +43,9 @@ class Design {
   /// The transpose: adds each row's inputs times its factor to a table of twice the size.
   void add_rows(const double* factors, std::size_t first, std::size_t count, double* table) const;
 
+  /// Each input's sum over the rows, weighted by `factors`, and unless `squares` is null that of its square.
+  void find_moments(std::span<const double> factors, double* sums, double* squares = nullptr) const;
+
   void read_row(std::size_t row, double* inputs) const;
 
   std::vector<State> targets;
@@ -45,10 +53,6 @@ class Design {
   std::vector<MeanAndSd> spreads;  ///< The stored input is (raw - mean) / sd.
 
  private:
-  struct Member {
-    Node node;
-    std::size_t states, first_input;
-  };
   struct Bundle {
     std::vector<Member> members;  // the first is the code's lowest digit
     std::size_t codes = 1;

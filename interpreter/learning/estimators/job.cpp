@@ -1,5 +1,6 @@
 #include "learning/estimators/job.hpp"
 
+#include <boost/pending/disjoint_sets.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -7,6 +8,25 @@
 #include "support/numbers.hpp"
 
 namespace bn {
+
+std::vector<std::vector<std::size_t>> sharing_sets(std::span<const ConditionalPtr> conditionals,
+                                                   const Frozen& frozen) {
+  boost::disjoint_sets_with_storage<> joined(conditionals.size());
+  std::unordered_map<const Parameter*, std::size_t> holders;
+  for (std::size_t i = 0; i < conditionals.size(); ++i) {
+    for (const ParameterPtr& block : conditionals[i]->parameters()) {
+      if (!frozen.contains(block.get())) joined.union_set(i, holders.emplace(block.get(), i).first->second);
+    }
+  }
+  std::vector<std::vector<std::size_t>> sets;
+  std::vector<std::size_t> set_of_leader(conditionals.size(), SIZE_MAX);
+  for (std::size_t i = 0; i < conditionals.size(); ++i) {
+    std::size_t& set = set_of_leader[joined.find_set(i)];
+    set = std::min(set, sets.size());
+    (set < sets.size() ? sets[set] : sets.emplace_back()).push_back(i);
+  }
+  return sets;
+}
 
 void Replacements::set(const ParameterPtr& old, std::vector<double> values) {
   blocks_[old.get()] =
@@ -50,14 +70,14 @@ double total_weight(std::span<const Batch> rows) {
   return total;
 }
 
-double checked_log_likelihood(const Job& job, const Conditional& conditional) {
+double checked_log_likelihood(const Job& job, const Conditional& conditional, const Context& context) {
   const Variable& child = conditional.family().child;
-  double total = 0;
-  std::vector<double> terms;
-  for (const Batch& batch : job.rows) {
-    if (batch.rows() == 0) continue;
-    terms.resize(batch.rows());
-    conditional.log_density(batch, terms);
+  std::vector<double> totals(job.rows.size());
+  parallel_for(context, totals.size(), [&](std::size_t index, std::size_t) {
+    const Batch& batch = job.rows[index];
+    std::vector<double> terms(batch.rows());
+    if (!terms.empty()) conditional.log_density(batch, terms);
+    double total = 0;
     for (std::size_t row = 0; row < terms.size(); ++row) {
       const double weight = row_weight(batch, row);
       if (weight == 0) continue;
@@ -67,8 +87,9 @@ double checked_log_likelihood(const Job& job, const Conditional& conditional) {
            child.with_value(batch.value(child.node, row)), conditional.form(),
            terms[row] > 0 ? "an infinite density" : "probability 0");
     }
-  }
-  return total;
+    totals[index] = total;
+  });
+  return std::reduce(totals.begin(), totals.end());
 }
 
 }  // namespace bn

@@ -11,16 +11,23 @@
 // What estimate() and its estimators pass between them.
 namespace bn {
 
+class Scatter;
+
 /// A conditional that is not a table of cases, with its rows.
 struct Job {
   ConditionalPtr conditional;
   std::span<const Batch> rows;
-  std::span<const Batch>
-      all_rows;         ///< Of the whole table, where this is one case. They set scales and floors.
-  std::string subject;  ///< "X", or "X where Z = 1".
+  /// Of the whole table, where this is one case. They set scales and floors.
+  std::span<const Batch> all_rows;
+  std::string subject;               ///< "X", or "X (for Z = 1)".
+  const Scatter* scatter = nullptr;  ///< If set, it stands for `rows`.
 };
 
 using Frozen = std::unordered_set<const Parameter*>;
+
+/// The conditionals' positions, in sets that are joined by blocks which are not frozen. All are rising.
+std::vector<std::vector<std::size_t>> sharing_sets(std::span<const ConditionalPtr> conditionals,
+                                                   const Frozen& frozen);
 
 /// New blocks, by the ones that they replace.
 class Replacements {
@@ -56,10 +63,10 @@ std::size_t row_count(std::span<const Batch> rows);
 double total_weight(std::span<const Batch> rows);
 
 /// Of the job's rows under `conditional`. Throws, naming the value, where a row is impossible.
-double checked_log_likelihood(const Job& job, const Conditional& conditional);
+double checked_log_likelihood(const Job& job, const Conditional& conditional, const Context& context);
 
 // These need a conditional whose numbers are all its own.
-Outcome fit_regression(const Job& job, const Context& context);
+Outcome fit_regression(const Job& job, const EstimateOptions& options, const Context& context);
 Outcome fit_logistic(const Job& job, const EstimateOptions& options, const Context& context);
 Outcome fit_neural(const Job& job, const EstimateOptions& options, const Context& context);
 

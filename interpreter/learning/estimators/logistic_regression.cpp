@@ -21,49 +21,41 @@ constexpr std::size_t most_whitened_inputs = 2500;
 // A state that no row has would send its bias to minus infinity, so it gets this much of a row.
 constexpr double imagined_weight = 0.5;
 
-/// The weighted second moments of rows whose first input is 1: all of them, or the diagonal.
-class Moments {
- public:
-  Moments(std::size_t size, bool is_full)
-      : size_(size), is_full_(is_full), sums_(size), cells_(is_full ? size * size : size) {}
+/// The weighted second moments of rows whose first input is 1: a lower triangle, or only its diagonal.
+struct Moments {
+  Moments(std::size_t size, bool is_full) : sums(size), cells(is_full ? size * size : size) {}
 
-  /// Most inputs are often 0, so the lower triangle is gathered row by row for the others.
+  /// Most inputs are often 0, so the triangle is gathered row by row for the others.
   void add(std::span<const double> inputs, double weight) {
-    for (std::size_t i = 0; i < size_; ++i) {
+    for (std::size_t i = 0; i < sums.size(); ++i) {
       if (inputs[i] == 0) continue;
-      sums_[i] += weight * inputs[i];
-      if (is_full_) {
-        add_scaled(inputs.data(), weight * inputs[i], &cells_[i * size_], i + 1);
-      } else {
-        cells_[i] += weight * inputs[i] * inputs[i];
-      }
+      sums[i] += weight * inputs[i];
+      add_scaled(inputs.data(), weight * inputs[i], &cells[i * sums.size()], i + 1);
     }
   }
 
   /// The moments with the means taken from the later inputs, and with these amounts added to the diagonal.
   std::vector<double> centred(std::span<const double> means, double first_ridge, double later_ridge) && {
+    const bool is_full = cells.size() > sums.size();
     const auto mean = [&](std::size_t i) { return i == 0 ? 0 : means[i - 1]; };
-    for (std::size_t i = 0; i < size_; ++i) {
-      for (std::size_t j = is_full_ ? 0 : i; j <= i; ++j) {
-        double& cell = cells_[is_full_ ? i * size_ + j : i];
-        cell += (sums_[0] * mean(i) - sums_[i]) * mean(j) - mean(i) * sums_[j];
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      for (std::size_t j = is_full ? 0 : i; j <= i; ++j) {
+        double& cell = cells[is_full ? i * sums.size() + j : i];
+        cell += (sums[0] * mean(i) - sums[i]) * mean(j) - mean(i) * sums[j];
         if (i == j) cell = std::max(cell, 0.0) + (i == 0 ? first_ridge : later_ridge);
       }
     }
-    return std::move(cells_);
+    return std::move(cells);
   }
 
- private:
-  std::size_t size_;
-  bool is_full_;
-  std::vector<double> sums_, cells_;
+  std::vector<double> sums, cells;
 };
 
 /// x has a block for each output: the logit at the mean input, then the weights of the stored inputs.
 class Regression {
  public:
-  Regression(const Job& job, double l2, const Context& context)
-      : design_(job.conditional->family(), job.rows, job.all_rows, context),
+  Regression(const Job& job, double l2, Scales scales, const Context& context)
+      : design_(job.conditional->family(), job.rows, job.all_rows, scales, context),
         context_(context),
         states_(job.conditional->family().child.domain->size()),
         outputs_(output_count(*job.conditional->family().child.domain)),
@@ -74,9 +66,7 @@ class Regression {
     for (std::size_t row = 0; row < design_.rows(); ++row)
       totals_[design_.targets[row]] += design_.weights[row];
     weight_ = std::reduce(totals_.begin(), totals_.end());
-    std::vector<double> table(2 * design_.table_size());
-    design_.add_rows(design_.weights.data(), 0, design_.rows(), table.data());
-    design_.from_table(table.data(), means_.data());
+    design_.find_moments(design_.weights, means_.data());
     for (double& mean : means_) mean /= weight_;
   }
 
@@ -133,10 +123,10 @@ class Regression {
   /// Adds its gradient too.
   double penalty(std::span<const double> x, std::span<double> gradient) const {
     double total = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) {
-      if (i % block_ == 0) continue;
-      total += l2_ * x[i] * x[i] / 2;
-      gradient[i] += l2_ * x[i];
+    for (std::size_t k = 0; k < outputs_; ++k) {
+      const auto weights = x.subspan(k * block_ + 1, block_ - 1);
+      total += l2_ * std::transform_reduce(weights.begin(), weights.end(), weights.begin(), 0.0) / 2;
+      add_scaled(weights.data(), l2_, gradient.data() + k * block_ + 1, weights.size());
     }
     for (std::size_t state = 0; l2_ > 0 && state < states_; ++state) {
       if (totals_[state] > 0) continue;
@@ -172,12 +162,19 @@ class Regression {
     return penalty(x, gradient) - sums[0].back();
   }
 
-  /// The Hessian, averaged over the outputs, from rows sampled in proportion to their curvature.
+  /// The Hessian, averaged over the outputs: its diagonal, or all of it from rows that are sampled in
+  /// proportion to their curvature.
   std::vector<double> curvature(std::span<const double> x, bool only_diagonal) const {
     const std::vector<double> curvatures = row_curvatures(x);
     const double total = std::reduce(curvatures.begin(), curvatures.end());
-    const double quantum = design_.rows() > sample_rows() ? total / static_cast<double>(sample_rows()) : 0;
+    const double least = 1e-12 * weight_;
     Moments moments(block_, !only_diagonal && block_ <= most_whitened_inputs);
+    if (moments.cells.size() == block_) {
+      moments.sums[0] = moments.cells[0] = total;
+      design_.find_moments(curvatures, moments.sums.data() + 1, moments.cells.data() + 1);
+      return std::move(moments).centred(means_, least, least + l2_);
+    }
+    const double quantum = design_.rows() > sample_rows() ? total / static_cast<double>(sample_rows()) : 0;
     std::vector<double> inputs(block_, 1);
     double owed = 0;
     for (std::size_t row = 0; row < curvatures.size(); ++row) {
@@ -189,7 +186,6 @@ class Regression {
       moments.add(inputs, is_light ? quantum : curvatures[row]);
     }
     // An input that the sample missed may be in the other rows, so each gets a little of a sampled row more.
-    const double least = 1e-12 * weight_;
     return std::move(moments).centred(means_, least, least + quantum / 4 + l2_);
   }
 
@@ -218,7 +214,7 @@ class Regression {
     std::vector<double> tables(outputs_ * table_step());
     for (std::size_t k = 0; k < outputs_; ++k) {
       const double* own = &x[k * block_];
-      tables[k * table_step()] = own[0] - std::inner_product(means_.begin(), means_.end(), own + 1, 0.0);
+      tables[k * table_step()] = own[0] - std::transform_reduce(means_.begin(), means_.end(), own + 1, 0.0);
       design_.to_table(own + 1, tables.data() + k * table_step() + 1);
     }
     return tables;
@@ -280,7 +276,7 @@ class Regression {
 
 Outcome fit_logistic(const Job& job, const EstimateOptions& options, const Context& context) {
   const double l2 = options.l2.value_or(usual_l2);
-  const Regression regression(job, l2, context);
+  const Regression regression(job, l2, options.scales, context);
   const std::vector<ParameterPtr>& blocks = job.conditional->parameters();
   std::vector<double> x = options.refine && job.conditional->has_numbers()
                               ? regression.from_raw(blocks[0]->values, blocks[1]->values)
@@ -288,7 +284,7 @@ Outcome fit_logistic(const Job& job, const EstimateOptions& options, const Conte
 
   const double hessian_passes = regression.hessian_cost() / regression.pass_cost();
   std::vector<double> gradient(x.size());
-  double least_cost = HUGE_VAL, passes = 0;
+  double passes = 0;
   // A penalty bounds the condition, so a dear Hessian is put off until as much has gone into doing without.
   const auto defers_hessian = [&] {
     return l2 >= usual_l2 && hessian_passes > 15 && passes < 3 * hessian_passes;
@@ -296,10 +292,8 @@ Outcome fit_logistic(const Job& job, const EstimateOptions& options, const Conte
   const Minimand minimand{
       .evaluate =
           [&](std::span<const double> at, std::span<double> slopes) {
-            const double cost = regression.cost(at, slopes);
-            least_cost = std::min(least_cost, cost);
             ++passes;
-            return cost;
+            return regression.cost(at, slopes);
           },
       .curvature = [&](std::span<const double> at) { return regression.curvature(at, defers_hessian()); },
       .block = regression.block(),
@@ -316,7 +310,7 @@ Outcome fit_logistic(const Job& job, const EstimateOptions& options, const Conte
   outcome.blocks.set(blocks[0], std::move(biases));
   outcome.blocks.set(blocks[1], std::move(weights));
   const double penalty = regression.penalty(x, gradient);
-  outcome.report = {.log_likelihood = penalty - least_cost,
+  outcome.report = {.log_likelihood = penalty - descent.value,
                     .penalty = penalty,
                     .penalty_text = regression.block() > 1 ? l2_text(l2) : "",
                     .iterations = descent.iterations,

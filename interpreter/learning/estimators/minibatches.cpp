@@ -25,15 +25,24 @@ void gather_cells(const std::vector<Cell>& all, std::span<const std::size_t> pac
 
 }  // namespace
 
-Packs::Packs(const Family& family, std::span<const Batch> rows, const Scaling& scaling, Random& random,
-             const Context& context)
+Packs::Packs(const Family& family, std::span<const Batch> rows, const Scaling& scaling, bool evens_out,
+             Random& random, const Context& context)
     : inputs_(scaling.inputs.size()) {
   const double weight = total_weight(rows);
-  const double least_weight = negligible_share * weight / static_cast<double>(row_count(rows));
+  const double usual_weight = weight / static_cast<double>(row_count(rows));
+  std::vector<std::vector<std::uint32_t>> copies(rows.size());
+  std::vector<std::size_t> firsts;
   std::size_t count = 0;
-  for (const Batch& batch : rows) {
-    for (std::size_t row = 0; row < batch.rows(); ++row)
-      count += row_weight(batch, row) > least_weight ? 1 : 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    firsts.push_back(count);
+    copies[i].resize(rows[i].rows());
+    for (std::size_t row = 0; row < copies[i].size(); ++row) {
+      const double share = row_weight(rows[i], row) / usual_weight;
+      copies[i][row] = evens_out && share > 2     ? static_cast<std::uint32_t>(share)
+                       : share > negligible_share ? 1
+                                                  : 0;
+      count += copies[i][row];
+    }
   }
   packs_ = std::max(dense_width(count) / dense_lanes, std::min(count, least_packs));
   const std::size_t width = packs_ * dense_lanes;
@@ -48,24 +57,30 @@ Packs::Packs(const Family& family, std::span<const Batch> rows, const Scaling& s
   std::vector<std::size_t> places(count);
   for (std::size_t i = 0; i < count; ++i) places[i] = i % packs_ * dense_lanes + i / packs_;
   std::ranges::shuffle(places, random);
+  parallel_for(context, rows.size(), [&](std::size_t i, std::size_t) {
+    store(family, rows[i], scaling, copies[i], places.data() + firsts[i]);
+  });
+}
+
+void Packs::store(const Family& family, const Batch& batch, const Scaling& scaling,
+                  std::span<const std::uint32_t> copies, const std::size_t* places) {
   constexpr std::size_t block = 64;
-  std::vector<double> raw(inputs_ * block);
-  auto next_place = places.begin();
-  for (const Batch& batch : rows) {
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (row % block == 0) {
-        context.check();
-        load_inputs(family.parents, batch, row, block, raw.data());
-      }
-      if (!(row_weight(batch, row) > least_weight)) continue;
-      const std::size_t place = *next_place++;
-      float* const lane = cells_.data() + place / dense_lanes * inputs_ * dense_lanes + place % dense_lanes;
+  std::vector<double> inputs(inputs_ * block);
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    if (row % block == 0) {
+      load_inputs(family.parents, batch, row, block, inputs.data());
       for (std::size_t i = 0; i < inputs_; ++i) {
-        lane[i * dense_lanes] = static_cast<float>((raw[i * block + row % block] - scaling.inputs[i].mean) /
-                                                   scaling.inputs[i].sd);
+        const auto [mean, sd] = scaling.inputs[i];
+        for (double& input : std::span(inputs).subspan(i * block, block)) input = (input - mean) / sd;
       }
-      targets_.weights[place] = static_cast<float>(row_weight(batch, row) / mean_weight_);
-      const double target = batch.value(family.child.node, row);
+    }
+    const double target = batch.value(family.child.node, row);
+    for (std::size_t copy = 0; copy < copies[row]; ++copy) {
+      const std::size_t place = *places++;
+      float* const lane = cells_.data() + place / dense_lanes * inputs_ * dense_lanes + place % dense_lanes;
+      for (std::size_t i = 0; i < inputs_; ++i)
+        lane[i * dense_lanes] = static_cast<float>(inputs[i * block + row % block]);
+      targets_.weights[place] = static_cast<float>(row_weight(batch, row) / copies[row] / mean_weight_);
       if (scaling.target) {
         targets_.values[place] = static_cast<float>((target - scaling.target->mean) / scaling.target->sd);
       } else {

@@ -12,8 +12,9 @@ namespace bn {
 /// packs, so gathering one is a few copies. Weights are scaled to a mean of 1 over all lanes.
 class Packs {
  public:
-  Packs(const Family& family, std::span<const Batch> rows, const Scaling& scaling, Random& random,
-        const Context& context);
+  /// With `evens_out`, a heavy row is split into copies, so that it does not swamp its minibatch.
+  Packs(const Family& family, std::span<const Batch> rows, const Scaling& scaling, bool evens_out,
+        Random& random, const Context& context);
 
   std::size_t size() const { return packs_; }
   std::size_t rows() const { return rows_; }
@@ -28,6 +29,9 @@ class Packs {
   void gather(std::span<const std::size_t> packs, float* inputs, Targets& targets) const;
 
  private:
+  void store(const Family& family, const Batch& batch, const Scaling& scaling,
+             std::span<const std::uint32_t> copies, const std::size_t* places);
+
   std::size_t inputs_;
   std::size_t packs_;
   std::size_t rows_;

@@ -144,7 +144,7 @@ class Round {
 }  // namespace
 
 Descent minimise(const Minimand& minimand, std::vector<double>& x, const Context& context) {
-  if (x.empty()) return {0, true};
+  if (x.empty()) return {0, true, minimand.evaluate({}, {})};
   const auto size = static_cast<Eigen::Index>(x.size());
   Point best{Eigen::Map<VectorXd>(x.data(), size), VectorXd(size)};
   best.value = minimand.evaluate(x, cells(best.gradient));
@@ -166,6 +166,7 @@ Descent minimise(const Minimand& minimand, std::vector<double>& x, const Context
     length += length / 2;
   }
   std::copy(best.x.begin(), best.x.end(), x.begin());
+  descent.value = best.value;
   return descent;
 }
 

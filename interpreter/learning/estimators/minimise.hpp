@@ -29,6 +29,7 @@ struct Minimand {
 struct Descent {
   std::size_t iterations = 0;
   bool converged = false;
+  double value = 0;  ///< At the end.
 };
 
 /// Moves x, where the value must be finite, to the best point found.

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "learning/estimators/adam.hpp"
+#include "learning/estimators/trainers.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {
@@ -29,6 +29,9 @@ constexpr std::size_t most_packs_to_repeat = 256;
 // A hidden layer this narrow often stops at a poor local maximum, so it gets several starts.
 constexpr std::size_t narrow_layer = 4, narrow_starts = 12;
 
+// The start nearly ignores the parents, so that stopping early means caution and not a random function.
+constexpr double first_output_scale = 0.1;
+
 struct Trained {
   LayerBlocks start, blocks;
   double score = 0;  // for an average row
@@ -41,12 +44,11 @@ struct Trained {
 class Schedule {
  public:
   Schedule(const Layered& conditional, const Packs& packs, double l2, const EstimateOptions& options,
-           Random& random, const Context& context)
+           const Context& context)
       : conditional_(conditional),
         packs_(packs),
         l2_(l2),
         options_(options),
-        random_(random),
         context_(context),
         order_(packs.size()) {
     std::iota(order_.begin(), order_.end(), 0);
@@ -55,7 +57,7 @@ class Schedule {
     if (!options.refine && packs.rows() >= least_rows) {
       held_ = std::clamp<std::size_t>(packs.size() / (packs.size() < most_packs_to_repeat ? 5 : 10), 1, 512);
     }
-    epoch_steps_ = Adam::epoch_steps(packs.size() - held_);
+    epoch_steps_ = Trainers::epoch_steps(packs.size() - held_);
     most_steps_ = options.iterations ? std::min(*options.iterations, SIZE_MAX / epoch_steps_) * epoch_steps_
                   : options.refine   ? refining_steps
                                      : std::max<std::size_t>(200 * epoch_steps_, 20'000);
@@ -67,15 +69,15 @@ class Schedule {
 
   /// Trains in stages, and keeps the one that scores best: on held-out rows, or without any on the objective.
   /// Idle stages lower the rate, and enough in a row end the training.
-  Trained train(LayerBlocks start) {
-    Adam adam(conditional_, packs_, start, l2_);
+  Trained train(LayerBlocks start, Random& random) const {
     const auto training = std::span(order_).subspan(held_);
+    Trainers trainers(conditional_, packs_, training, start, l2_, random, context_);
     const auto judging = held_ > 0 ? std::span(order_).first(held_) : training;
     const double weight = packs_.weight(judging);
     const auto score = [&] {
-      return (adam.log_likelihood(judging) - (held_ > 0 ? 0 : adam.penalty())) / weight;
+      return (trainers.log_likelihood(judging) - (held_ > 0 ? 0 : trainers.penalty())) / weight;
     };
-    Trained best{start, std::move(start), score(), adam.penalty()};
+    Trained best{start, std::move(start), score(), trainers.penalty()};
     const std::size_t patience =
         std::max<std::size_t>(4, least_idle_steps / std::max<std::size_t>(1, stage_steps_));
     const std::size_t stages_to_score = options_.refine ? 4 : 1;  // The objective takes a pass over all rows.
@@ -86,13 +88,13 @@ class Schedule {
     while (idle < patience && steps < most_steps_) {
       context_.progress("training", static_cast<double>(steps) / static_cast<double>(most_steps_));
       const std::size_t count = std::min(stages_to_score * stage_steps_, most_steps_ - steps);
-      adam.train(training, count, rates.emplace_back(rate), random_, context_);
+      trainers.train(count, rates.emplace_back(rate));
       steps += count;
       const double reached = score();
       idle = reached > best.score + least_gain ? 0 : idle + 1;
       if (2 * idle >= patience) rate *= std::pow(0.5, 4 / static_cast<double>(patience));
       if (reached > best.score || !std::isfinite(best.score))
-        best = {std::move(best.start), adam.blocks(), reached, adam.penalty(), rates};
+        best = {std::move(best.start), trainers.blocks(), reached, trainers.penalty(), rates};
     }
     best.epochs = (steps + epoch_steps_ - 1) / epoch_steps_;
     best.converged = idle == patience || options_.refine;
@@ -100,11 +102,11 @@ class Schedule {
   }
 
   /// The same stages from the same start, on all the rows.
-  void repeat(Trained& trained) {
-    Adam adam(conditional_, packs_, trained.start, l2_);
-    for (const double rate : trained.rates) adam.train(order_, stage_steps_, rate, random_, context_);
-    trained.blocks = adam.blocks();
-    trained.penalty = adam.penalty();
+  void repeat(Trained& trained, Random& random) const {
+    Trainers trainers(conditional_, packs_, order_, trained.start, l2_, random, context_);
+    for (const double rate : trained.rates) trainers.train(stage_steps_, rate);
+    trained.blocks = trainers.blocks();
+    trained.penalty = trainers.penalty();
   }
 
  private:
@@ -112,7 +114,6 @@ class Schedule {
   const Packs& packs_;
   double l2_;
   const EstimateOptions& options_;
-  Random& random_;
   const Context& context_;
   std::vector<std::size_t> order_;  // of the packs, with the held-out ones first
   std::size_t held_ = 0;
@@ -125,35 +126,41 @@ Outcome fit_neural(const Job& job, const EstimateOptions& options, const Context
   const auto& conditional = static_cast<const Layered&>(*job.conditional);
   const Architecture& architecture = conditional.architecture();
   Random random(options.seed, conditional.family().child.node);
-  const Scaling scaling(conditional.family(), job.all_rows);
-  const Packs packs(conditional.family(), job.rows, scaling, random, context);
+  const Scaling scaling(conditional.family(), job.all_rows, options.scales);
+  const Packs packs(conditional.family(), job.rows, scaling, options.refine, random, context);
   const double l2 = options.l2.value_or(usual_l2);
-  Schedule schedule(conditional, packs, l2 / packs.mean_weight(), options, random, context);
+  const Schedule schedule(conditional, packs, l2 / packs.mean_weight(), options, context);
 
   Trained best;
   if (options.refine && conditional.has_numbers()) {
     for (const ParameterPtr& block : conditional.parameters()) best.start.push_back(block->values);
     scaling.to_standard(best.start);
-    best = schedule.train(std::move(best.start));
+    best = schedule.train(std::move(best.start), random);
   } else {
     const auto hidden = std::span(architecture.sizes).subspan(1, architecture.layers() - 1);
     const bool is_narrow = !hidden.empty() && std::ranges::min(hidden) <= narrow_layer;
-    for (std::size_t start = 0; start < (is_narrow ? narrow_starts : 1); ++start) {
-      Trained trained = schedule.train(random_layers(architecture, random));
-      if (start == 0 || trained.score > best.score) best = std::move(trained);
-    }
-    if (schedule.repeats()) schedule.repeat(best);
+    std::vector<Trained> starts(is_narrow ? narrow_starts : 1);
+    parallel_for(context, starts.size(), [&](std::size_t start, std::size_t) {
+      Random own(options.seed, conditional.family().child.node, start + 1);
+      LayerBlocks blocks = random_layers(architecture, own);
+      for (double& weight : blocks.back()) weight *= first_output_scale;
+      starts[start] = schedule.train(std::move(blocks), own);
+    });
+    best = std::move(*std::ranges::max_element(starts, {}, &Trained::score));
+    if (schedule.repeats()) schedule.repeat(best, random);
   }
 
   Outcome outcome;
   scaling.to_raw(best.blocks);
   for (std::size_t i = 0; i < best.blocks.size(); ++i)
     outcome.blocks.set(conditional.parameters()[i], std::move(best.blocks[i]));
-  outcome.report = {.log_likelihood = checked_log_likelihood(job, *outcome.blocks.apply(job.conditional)),
-                    .penalty = best.penalty * packs.mean_weight(),
+  outcome.report = {.penalty = best.penalty * packs.mean_weight(),
                     .penalty_text = l2_text(l2),
                     .iterations = best.epochs,
                     .converged = best.converged};
+  if (!options.refine)
+    outcome.report.log_likelihood =
+        checked_log_likelihood(job, *outcome.blocks.apply(job.conditional), context);
   if (const std::size_t held = schedule.held_out_rows(); held > 0) {
     outcome.report.penalty_text += l2 > 0 ? " with early stopping" : "early stopping";
     if (!schedule.repeats())

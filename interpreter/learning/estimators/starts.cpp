@@ -80,11 +80,9 @@ LayerBlocks random_layers(const Architecture& architecture, Random& random) {
   return blocks;
 }
 
-Scaling::Scaling(const Family& family, std::span<const Batch> rows)
-    : inputs(input_spreads(family.parents, rows)) {
-  if (family.child.domain->is_discrete()) return;
-  const MeanAndSd spread = spread_of(family.child, rows);
-  target = {spread.mean, usable_scale(spread)};
+Scaling::Scaling(const Family& family, std::span<const Batch> rows, Scales scales)
+    : inputs(input_spreads(family.parents, rows, scales)) {
+  if (!family.child.domain->is_discrete()) target = standardisation(family.child, rows, scales);
 }
 
 void Scaling::to_raw(LayerBlocks& blocks) const {

@@ -46,7 +46,7 @@ LayerBlocks random_layers(const Architecture& architecture, Random& random);
 
 /// How a perceptron's inputs and its real target are standardised.
 struct Scaling {
-  Scaling(const Family& family, std::span<const Batch> rows);
+  Scaling(const Family& family, std::span<const Batch> rows, Scales scales = {});
 
   /// Between blocks for standardised values, and blocks for the values as they are.
   void to_raw(LayerBlocks& blocks) const;

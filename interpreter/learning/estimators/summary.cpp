@@ -50,16 +50,20 @@ MeanAndSd spread_by(const auto& for_each) {
   return {mean + drift, std::sqrt(std::max(0.0, squares / total - drift * drift))};
 }
 
-bool is_constant(MeanAndSd spread) { return spread.sd <= 1e-14 * std::abs(spread.mean); }
-
 }  // namespace
 
 MeanAndSd spread_of(const Variable& variable, std::span<const Batch> rows) {
-  const MeanAndSd spread = spread_by([&](const auto& visit) { for_each_cell(variable, rows, visit); });
+  return checked_spread(spread_by([&](const auto& visit) { for_each_cell(variable, rows, visit); }),
+                        variable);
+}
+
+MeanAndSd checked_spread(MeanAndSd spread, const Variable& variable) {
   if (!std::isfinite(spread.mean + spread.sd))
     fail("the values of {} are too large to square", variable.name);
   return spread;
 }
+
+bool is_constant(MeanAndSd spread) { return spread.sd <= 1e-14 * std::abs(spread.mean); }
 
 double usable_scale(MeanAndSd spread) {
   return is_constant(spread) ? std::max(1.0, std::abs(spread.mean)) : spread.sd;
@@ -88,12 +92,18 @@ ColumnSummary summarise(const Variable& variable, std::span<const Batch> rows,
   return summary;
 }
 
-std::vector<MeanAndSd> input_spreads(std::span<const Variable> parents, std::span<const Batch> rows) {
+MeanAndSd standardisation(const Variable& variable, std::span<const Batch> rows, Scales scales) {
+  const MeanAndSd spread = spread_of(variable, rows);
+  const bool is_given = !scales.empty() && scales[variable.node] > 0;
+  return {spread.mean, is_given ? scales[variable.node] : usable_scale(spread)};
+}
+
+std::vector<MeanAndSd> input_spreads(std::span<const Variable> parents, std::span<const Batch> rows,
+                                     Scales scales) {
   std::vector<MeanAndSd> spreads;
   for (const Variable& parent : parents) {
     if (!parent.domain->is_discrete()) {
-      const MeanAndSd spread = spread_of(parent, rows);
-      spreads.push_back({spread.mean, usable_scale(spread)});
+      spreads.push_back(standardisation(parent, rows, scales));
       continue;
     }
     std::vector<double> counts(std::max<std::size_t>(2, parent.domain->size()), 1e-9);

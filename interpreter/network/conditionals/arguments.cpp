@@ -5,12 +5,20 @@
 #include <limits>
 
 #include "network/table_rows.hpp"
+#include "support/kernel.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 #include "support/text.hpp"
 
 namespace bn {
 namespace {
+
+BN_KERNEL bool are_within(const double* values, std::size_t count, double least, double most) noexcept {
+  std::size_t bounds_kept = 0;
+  for (std::size_t i = 0; i < count; ++i)
+    bounds_kept += (values[i] >= least ? 1U : 0U) + (values[i] <= most ? 1U : 0U);
+  return bounds_kept == 2 * count;
+}
 
 std::string usage_hint(std::string_view form) {
   const auto found = std::ranges::find(distributions(), form, &Distribution::name);
@@ -71,6 +79,7 @@ const double* find_outside(std::span<const double> values, Bounds bounds) {
   const bool from_zero = is_share || bounds == Bounds::not_negative || bounds == Bounds::trials;
   const double least = bounds == Bounds::positive ? Limits::min() : from_zero ? 0 : Limits::lowest();
   const double most = bounds == Bounds::probability ? 1 : Limits::max();
+  if (bounds != Bounds::trials && are_within(values.data(), values.size(), least, most)) return nullptr;
   for (const double& value : values) {
     if (!(value >= least && value <= most) || (bounds == Bounds::trials && !is_whole(value))) return &value;
   }
@@ -193,9 +202,9 @@ Parts PartsBuilder::finish() && {
       item.slot = static_cast<std::size_t>(std::ranges::find(parameters, block) - parameters.begin());
     }
   }
-  return {std::move(family_),
-          std::make_shared<const CompiledArguments>(CompiledArguments{std::move(items_), std::move(program)}),
-          std::move(parameters)};
+  auto compiled = std::make_shared<const CompiledArguments>(
+      CompiledArguments{std::move(items_), std::move(program), parameters});
+  return {std::move(family_), std::move(compiled), std::move(parameters)};
 }
 
 }  // namespace bn

@@ -69,7 +69,8 @@ struct CompiledArguments {
         slot;  ///< Where the argument is a whole block, its place among the parameters.
   };
   std::vector<Item> items;
-  Program program;  ///< Its outputs are the items.
+  Program program;                    ///< Its outputs are the items.
+  std::vector<ParameterPtr> written;  ///< The blocks that the expressions hold, by slot.
 };
 
 /// What a Parametric conditional is made from.

@@ -1,6 +1,8 @@
 #include "network/conditionals/makers.hpp"
 #include "network/conditionals/scalar.hpp"
 #include "network/conditionals/table.hpp"
+#include "support/dense.hpp"
+#include "support/kernel.hpp"
 #include "support/spelling.hpp"
 
 namespace bn {
@@ -8,9 +10,33 @@ namespace {
 
 constexpr std::array roles = {Role{"p", Bounds::probability}};
 
-class Bernoulli final : public Parametric {
+constexpr std::size_t piece = 256;
+constexpr auto ones = [] {
+  std::array<double, piece> all;
+  all.fill(1);
+  return all;
+}();
+
+/// Returns the weighted log-likelihood, and adds its derivatives by p.
+BN_KERNEL double add_piece(const double* p, const State* states, const double* weights,
+                           double* __restrict derivatives, std::size_t rows) noexcept {
+  std::array<double, piece> logs;
+  for (std::size_t row = 0; row < rows; ++row) {
+    // A row of weight 0 is moved to where its terms are finite.
+    const double signed_mass = p[row] + (states[row] - 1) + (weights[row] == 0 ? 2 : 0);
+    logs[row] = std::abs(signed_mass);
+    derivatives[row] += weights[row] / signed_mass;
+  }
+  log_each(logs.data(), rows);
+  double total = 0;
+#pragma omp simd reduction(+ : total)
+  for (std::size_t row = 0; row < rows; ++row) total += weights[row] * logs[row];
+  return total;
+}
+
+class Bernoulli final : public Formulaic {
  public:
-  using Parametric::Parametric;
+  using Formulaic::Formulaic;
 
   std::string_view form() const override { return "Bernoulli"; }
 
@@ -29,21 +55,14 @@ class Bernoulli final : public Parametric {
     }
   }
 
-  double add_gradient(const Batch& batch, Gradient& gradient) const override {
-    const auto states = batch.states(family().child.node);
+  double add_slopes(Evaluation& block, std::size_t first, const Batch& batch) const override {
+    check(block, batch, first);
+    const State* const states = &batch.states(family().child.node)[block.first()];
     double total = 0;
-    for (Evaluation block = evaluation(batch); block.next();) {
-      check(block, batch);
-      const double* p = block.values(0);
-      double* const derivatives = block.derivatives(0);
-      for (std::size_t row = 0; row < block.rows(); ++row) {
-        const double weight = row_weight(batch, block.first() + row);
-        if (weight == 0) continue;
-        const double signed_mass = states[block.first() + row] == 1 ? p[row] : p[row] - 1;
-        total += weight * std::log(std::abs(signed_mass));
-        derivatives[row] = weight / signed_mass;
-      }
-      block.add_gradient(gradient);
+    for (std::size_t at = 0; at < block.rows(); at += piece) {
+      total += add_piece(block.values(first) + at, states + at,
+                         batch.weights.empty() ? ones.data() : &batch.weights[block.first() + at],
+                         block.derivatives(first) + at, std::min(piece, block.rows() - at));
     }
     return total;
   }

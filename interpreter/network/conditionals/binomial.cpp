@@ -77,10 +77,11 @@ class BinomialConditional final : public Scalar<Binomial> {
     domain().is_discrete() ? Conditional::sample(batch, random) : Scalar::sample(batch, random);
   }
 
-  double add_gradient(const Batch& batch, Gradient& gradient) const override {
-    if (!domain().is_discrete()) return Scalar::add_gradient(batch, gradient);
+  double add_slopes(Evaluation& block, std::size_t first, const Batch& batch) const override {
+    if (!domain().is_discrete()) return Scalar::add_slopes(block, first, batch);
     const auto states = batch.states(family().child.node);
-    return add_gradient_at(batch, gradient, [&](std::size_t row) { return domain().numbers()[states[row]]; });
+    return add_slopes_at(block, first, batch,
+                         [&](std::size_t row) { return domain().numbers()[states[row]]; });
   }
 
  private:

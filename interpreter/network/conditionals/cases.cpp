@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -35,6 +36,29 @@ void gather(std::span<const Cell> from, std::span<const std::size_t> places, std
 template <typename Cell>
 void scatter(std::span<const Cell> from, std::span<const std::size_t> places, std::span<Cell> to) {
   for (std::size_t i = 0; i < places.size(); ++i) to[places[i]] = from[i];
+}
+
+struct SortedRows {
+  std::vector<std::size_t> places, ends;
+};
+
+SortedRows sorted_by_case(std::span<const std::uint32_t> chosen, std::size_t cases) {
+  SortedRows sorted{std::vector<std::size_t>(chosen.size() + 1), std::vector<std::size_t>(cases + 1)};
+  auto& [places, ends] = sorted;
+  // With few cases a counting sort waits on its counters, and a pass for each is quicker.
+  if (cases <= 4) {
+    for (std::size_t index = 0, end = 0; index < cases; ends[index++] = end) {
+      for (std::size_t row = 0; row < chosen.size(); ++row) {
+        places[end] = row;
+        end += chosen[row] == index ? 1 : 0;
+      }
+    }
+    return sorted;
+  }
+  for (const std::uint32_t index : chosen) ++ends[index + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  for (std::size_t row = 0; row < chosen.size(); ++row) places[ends[chosen[row]]++] = row;
+  return sorted;
 }
 
 /// Only the family's columns, since the batch may hold a whole network's.
@@ -93,11 +117,8 @@ std::string Cases::case_text(std::size_t index) const {
 
 void Cases::split(const Batch& batch, const Visitor& visit) const {
   std::vector<std::uint32_t> chosen = setting_numbers(family(), batch);
-  std::vector<std::size_t> ends(cases_.size() + 1);
-  for (std::uint32_t& index : chosen) ++ends[(index = rows_[index]) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  std::vector<std::size_t> places(chosen.size());
-  for (std::size_t row = 0; row < chosen.size(); ++row) places[ends[chosen[row]]++] = row;
+  for (std::uint32_t& index : chosen) index = rows_[index];
+  const auto [places, ends] = sorted_by_case(chosen, cases_.size());
   for (std::size_t index = 0, start = 0; index < cases_.size(); start = ends[index++]) {
     if (ends[index] == start) continue;
     const auto own = std::span(places).subspan(start, ends[index] - start);
@@ -130,14 +151,41 @@ void Cases::log_density(const Batch& batch, std::span<double> out) const {
   by_case(*this, batch, out, &Conditional::log_density);
   if (point_masses_.empty()) return;
   // A density gives a single point no mass, so at a case's point mass it must not compete with that case.
+  std::vector<bool> is_at_point(batch.rows());
+  for (const std::size_t index : point_masses_) mark_point_masses(index, batch, is_at_point);
   const std::vector<std::uint32_t> settings = setting_numbers(family(), batch);
-  std::vector<double> at_point(batch.rows());
-  for (const std::size_t index : point_masses_) {
-    cases_[index].conditional->log_density(batch, at_point);
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (at_point[row] != 0 || cases_[rows_[settings[row]]].conditional->is_deterministic()) continue;
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    if (is_at_point[row] && !cases_[rows_[settings[row]]].conditional->is_deterministic())
       out[row] = -std::numeric_limits<double>::infinity();
+  }
+}
+
+void Cases::mark_point_masses(std::size_t index, const Batch& batch, std::vector<bool>& is_at_point) const {
+  const Conditional& conditional = *cases_[index].conditional;
+  std::vector<Variable> reals = members_of(conditional.family());
+  std::erase_if(reals, [](const Variable& member) { return member.domain->is_discrete(); });
+  Batch rows(conditional.family(), 0);
+  append_rows(rows, batch, reals, 0, batch.rows());
+  std::vector<double> logs(batch.rows());
+  const auto mark = [&] {
+    conditional.log_density(rows, logs);
+    for (std::size_t row = 0; row < logs.size(); ++row) is_at_point[row] = is_at_point[row] || logs[row] == 0;
+  };
+  if (reals.size() == rows.nodes().size()) return mark();
+
+  std::vector<Variable> keys = family().parents;
+  std::erase_if(keys, [](const Variable& parent) { return !parent.domain->is_discrete(); });
+  std::vector<State> setting(keys.size());
+  std::set<std::vector<State>> tried;
+  for (std::size_t number = 0; number < rows_.size(); ++number, next_setting(setting, keys)) {
+    if (rows_[number] != index) continue;
+    std::vector<State> used = setting;
+    for (std::size_t i = 0; i < keys.size(); ++i) used[i] = rows.has(keys[i].node) ? used[i] : 0;
+    if (!tried.insert(used).second) continue;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (rows.has(keys[i].node)) rows.fill(keys[i].node, used[i]);
     }
+    mark();
   }
 }
 

@@ -29,6 +29,10 @@ class Cases final : public Conditional {
   using Visitor = std::function<void(std::size_t index, Batch& part, std::span<const std::size_t> places)>;
   void split(const Batch& batch, const Visitor& visit) const;
 
+  /// Flags each row whose child has a value that this deterministic case gives in one of its own settings.
+  /// The batch needs no discrete columns.
+  void mark_point_masses(std::size_t index, const Batch& batch, std::vector<bool>& is_at_point) const;
+
   std::string_view form() const override { return form_; }
   std::string source() const override;
   ConditionalPtr with_parameters(std::vector<ParameterPtr> parameters) const override;

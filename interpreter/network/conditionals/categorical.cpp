@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::array roles = {Role{"p", Bounds::distribution}};
 
-class Categorical final : public Parametric {
+class Categorical final : public Formulaic {
  public:
-  using Parametric::Parametric;
+  using Formulaic::Formulaic;
 
   std::string_view form() const override { return "Categorical"; }
 
@@ -35,33 +35,30 @@ class Categorical final : public Parametric {
     }
   }
 
-  double add_gradient(const Batch& batch, Gradient& gradient) const override {
+  double add_slopes(Evaluation& block, std::size_t first, const Batch& batch) const override {
+    const std::vector<double> sums = checked_sums(block, batch, first);
+    const auto states = batch.states(family().child.node).subspan(block.first());
+    double* const derivatives = block.derivatives(first);
     double total = 0;
-    for (Evaluation block = evaluation(batch); block.next();) {
-      const std::vector<double> sums = checked_sums(block, batch);
-      const auto states = batch.states(family().child.node).subspan(block.first());
-      double* const derivatives = block.derivatives(0);
-      for (std::size_t row = 0; row < block.rows(); ++row) {
-        const double weight = row_weight(batch, block.first() + row);
-        if (weight == 0) continue;
-        const double p = block.values(0, states[row])[row];
-        total += weight * std::log(p / sums[row]);
-        for (std::size_t state = 0; state < family().child.domain->size(); ++state) {
-          derivatives[state * block.rows() + row] =
-              (state == states[row] ? weight / p : 0) - weight / sums[row];
-        }
+    for (std::size_t row = 0; row < block.rows(); ++row) {
+      const double weight = row_weight(batch, block.first() + row);
+      if (weight == 0) continue;
+      const double p = block.values(first, states[row])[row];
+      total += weight * std::log(p / sums[row]);
+      for (std::size_t state = 0; state < family().child.domain->size(); ++state) {
+        derivatives[state * block.rows() + row] +=
+            (state == states[row] ? weight / p : 0) - weight / sums[row];
       }
-      block.add_gradient(gradient);
     }
     return total;
   }
 
  private:
-  std::vector<double> checked_sums(const Evaluation& block, const Batch& batch) const {
-    check(block, batch);
+  std::vector<double> checked_sums(const Evaluation& block, const Batch& batch, std::size_t first = 0) const {
+    check(block, batch, first);
     std::vector<double> sums(block.rows());
     for (std::size_t state = 0; state < family().child.domain->size(); ++state) {
-      const double* p = block.values(0, state);
+      const double* p = block.values(first, state);
       for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += p[row];
     }
     for (std::size_t row = 0; row < sums.size(); ++row) {

@@ -20,6 +20,10 @@ std::vector<std::string> input_names(std::span<const Variable> parents);
 void load_inputs(std::span<const Variable> parents, const Batch& batch, std::size_t first, std::size_t width,
                  double* out);
 
+/// out[r] += tables[i][codes[i][r]], for each i.
+void add_looked_up(std::span<const State* const> codes, const double* const* tables, double* out,
+                   std::size_t rows);
+
 /// Adds weights . inputs to out[r] for the same rows, without storing the inputs.
 void add_weighted_inputs(std::span<const Variable> parents, const double* weights, const Batch& batch,
                          std::size_t first, std::size_t width, double* out);

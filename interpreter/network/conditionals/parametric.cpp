@@ -91,16 +91,25 @@ std::string Parametric::where(const Batch& batch, std::size_t row) const {
   return values.empty() ? "" : " where " + listed(values);
 }
 
-void Parametric::check(const Evaluation& block, const Batch& batch) const {
+void Parametric::check(const Evaluation& block, const Batch& batch, std::size_t first) const {
   for (std::size_t i = 0; i < arguments().size(); ++i) {
     if (is_own(i)) continue;
     const CompiledArguments::Item& item = arguments()[i];
-    const std::span values(block.values(i), cell_count(item.expression.shape()) * block.rows());
+    const std::span values(block.values(first + i), cell_count(item.expression.shape()) * block.rows());
     if (const double* bad = find_outside(values, item.role.bounds)) {
       const std::size_t row = block.first() + static_cast<std::size_t>(bad - values.data()) % block.rows();
       fail_outside(item.role, family().child, *bad, where(batch, row));
     }
   }
+}
+
+double Formulaic::add_gradient(const Batch& batch, Gradient& gradient) const {
+  double total = 0;
+  for (Evaluation block = evaluation(batch); block.next();) {
+    total += add_slopes(block, 0, batch);
+    block.add_gradient(gradient);
+  }
+  return total;
 }
 
 Weighted::Weighted(Parts parts) : Parametric(std::move(parts)) {

@@ -24,6 +24,9 @@ class Parametric : public Conditional {
 
   std::span<const CompiledArguments::Item> arguments() const { return arguments_->items; }
 
+  /// For each of parameters(), the block that stands for it in the arguments' expressions.
+  std::span<const ParameterPtr> written_parameters() const { return arguments_->written; }
+
   /// Whether the argument is a block of the conditional's own, and not a formula or a param.
   bool is_own(std::size_t argument) const;
 
@@ -44,8 +47,8 @@ class Parametric : public Conditional {
   /// " where Z = 3 and C = a", or nothing without parents.
   std::string where(const Batch& batch, std::size_t row) const;
 
-  /// Throws unless each argument is in its range throughout the block.
-  void check(const Evaluation& block, const Batch& batch) const;
+  /// Throws unless each argument is in its range throughout the block. They are its outputs from `first` on.
+  void check(const Evaluation& block, const Batch& batch, std::size_t first = 0) const;
 
   /// What source() writes before the arguments.
   virtual std::vector<std::string> structure_source() const { return {}; }
@@ -55,6 +58,18 @@ class Parametric : public Conditional {
   std::string argument_source(std::size_t argument, std::string_view indent) const;
 
   std::shared_ptr<const CompiledArguments> arguments_;
+};
+
+/// A conditional such as `Normal`, whose arguments may be any formulas of its parents.
+class Formulaic : public Parametric {
+ public:
+  using Parametric::Parametric;
+
+  double add_gradient(const Batch& batch, Gradient& gradient) const final;
+
+  /// Returns the weighted log-likelihood of the block's rows, and adds its derivatives by the arguments,
+  /// which are the block's outputs from `first` on.
+  virtual double add_slopes(Evaluation& block, std::size_t first, const Batch& batch) const = 0;
 };
 
 /// A conditional such as `logistic`, whose arguments may use params but not variables.

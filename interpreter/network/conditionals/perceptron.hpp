@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "network/domain.hpp"
+#include "support/dense.hpp"
 
 // The arithmetic of a multilayer perceptron, in double for inference and in float for training. Units hold a
 // block of rows each: cell [unit * width + row], where `width` is a multiple of dense_lanes.
@@ -36,8 +37,8 @@ class Perceptron {
 
  private:
   const Architecture& architecture_;
-  std::vector<std::vector<Number>> units_;
-  std::vector<Number> incoming_, ones_;
+  std::vector<AlignedVector<Number>> units_;
+  AlignedVector<Number> incoming_, ones_;
 };
 
 /// The outputs for a child: one logit for two states, one for each of more, or a mean and a log sd.

@@ -27,7 +27,7 @@ struct ColumnSummary {
   bool is_at_floor;
 };
 
-/// CompiledArguments that suit a ColumnSummary.
+/// Arguments that suit a ColumnSummary.
 struct Guess {
   enum class Quality {
     start,     ///< A place to start the search.
@@ -70,9 +70,9 @@ double count_quantile(double level, double most, const auto& cumulative) {
   return above;
 }
 
-class ScalarFamily : public Parametric {
+class ScalarFamily : public Formulaic {
  public:
-  using Parametric::Parametric;
+  using Formulaic::Formulaic;
   virtual Guess guess(const ColumnSummary& summary) const = 0;
 
  protected:
@@ -134,40 +134,38 @@ class Scalar : public ScalarFamily {
     affine_terms(batch, hidden, out);
   }
 
-  double add_gradient(const Batch& batch, Gradient& gradient) const override {
+  double add_slopes(Evaluation& block, std::size_t first, const Batch& batch) const override {
     const auto x = batch.reals(family().child.node);
-    return add_gradient_at(batch, gradient, [&](std::size_t row) { return x[row]; });
+    return add_slopes_at(block, first, batch, [&](std::size_t row) { return x[row]; });
   }
 
  protected:
   void for_each_row(const Batch& batch, const auto& visit) const {
-    for (Evaluation block = evaluation(batch); block.next();) visit_block(block, batch, visit);
+    for (Evaluation block = evaluation(batch); block.next();) visit_block(block, 0, batch, visit);
   }
 
-  double add_gradient_at(const Batch& batch, Gradient& gradient, const auto& value_in) const {
+  double add_slopes_at(Evaluation& block, std::size_t first, const Batch& batch, const auto& value_in) const {
     Maths maths;
     double total = 0;
-    for (Evaluation block = evaluation(batch); block.next();) {
-      std::array<double*, Maths::roles.size()> derivatives;
-      for (std::size_t i = 0; i < derivatives.size(); ++i) derivatives[i] = block.derivatives(i);
-      visit_block(block, batch, [&](std::size_t row, const Values& a) {
-        const double weight = row_weight(batch, row);
-        if (weight == 0) return;
-        total += weight * maths.log_density(value_in(row), a);
-        const Values slopes = maths.slopes(value_in(row), a);
-        for (std::size_t i = 0; i < slopes.size(); ++i)
-          derivatives[i][row - block.first()] += weight * slopes[i];
-      });
-      block.add_gradient(gradient);
-    }
+    std::array<double*, Maths::roles.size()> derivatives;
+    for (std::size_t i = 0; i < derivatives.size(); ++i) derivatives[i] = block.derivatives(first + i);
+    visit_block(block, first, batch, [&](std::size_t row, const Values& a) {
+      const double weight = row_weight(batch, row);
+      if (weight == 0) return;
+      total += weight * maths.log_density(value_in(row), a);
+      const Values slopes = maths.slopes(value_in(row), a);
+      for (std::size_t i = 0; i < slopes.size(); ++i)
+        derivatives[i][row - block.first()] += weight * slopes[i];
+    });
     return total;
   }
 
  private:
-  void visit_block(const Evaluation& block, const Batch& batch, const auto& visit) const {
-    check(block, batch);
+  void visit_block(const Evaluation& block, std::size_t first_output, const Batch& batch,
+                   const auto& visit) const {
+    check(block, batch, first_output);
     std::array<const double*, Maths::roles.size()> columns;
-    for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = block.values(i);
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = block.values(first_output + i);
     for (std::size_t row = 0, first = block.first(), rows = block.rows(); row < rows; ++row) {
       Values a;
       for (std::size_t i = 0; i < a.size(); ++i) a[i] = columns[i][row];
