@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data/row_blocks.hpp"
+#include "data/columns.hpp"
 #include "network/batch.hpp"
 #include "network/network.hpp"
 
@@ -42,7 +42,6 @@ struct DataNotes {
 
   /// Counts the batch's rows and gaps, and returns whether it has a gap.
   bool add(const Batch& batch);
-  bool add(const RowBlock& block) { return add(block.rows, block.gaps); }
 
   /// The same where the gaps in each of `columns` have been counted.
   bool add(const Batch& batch, std::span<const std::size_t> batch_gaps);

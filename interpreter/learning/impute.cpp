@@ -184,7 +184,7 @@ ImputeReport impute(Network network, CsvFile& file, const UseOptions& options) {
     results += std::max<std::size_t>(2, column.variable.domain->size());
   }
   for_each_block(file, matched.match, {"imputing", results, true}, [&](const RowBlock& block) {
-    report.data.add(block);
+    report.data.add(block.rows, block.gaps);
     copy.write(block, imputer.filled_rows(block, report));
   });
   report.data.require_rows();

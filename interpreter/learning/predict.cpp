@@ -81,7 +81,7 @@ PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const Us
   std::vector<std::vector<double>> posteriors;
   std::vector<double> cells, log_likelihood;
   for_each_block(file, matched.match, {"predicting", width, copy.has_value()}, [&](const RowBlock& block) {
-    report.data.add(block);
+    report.data.add(block.rows, block.gaps);
     cells.assign(block.rows.rows() * width, std::nan(""));
     folds.split(block, [&](std::size_t fold, const Batch& rows, std::span<const std::size_t> positions) {
       log_likelihood.resize(rows.rows());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "data/annotated_copy.hpp"
 #include "graph/node_sets.hpp"
@@ -28,13 +29,13 @@ class Scorer {
         has_hidden_(has_hidden),
         context_(context) {}
 
-  std::vector<double> score(const Batch& rows, bool may_have_gaps, RowSolver& solver) {
+  std::vector<double> score(const Batch& rows, double gaps_per_row, RowSolver& solver) {
     std::vector<double> log_probability(rows.rows());
-    if (has_hidden_) {
+    if (has_hidden_ || gaps_per_row > 2) {  // too few rows are complete to be worth setting apart
       solver.score(network_, rows, log_probability);
       return log_probability;
     }
-    const auto with_gaps = may_have_gaps ? rows_with_gaps(rows, columns_) : std::vector<std::size_t>();
+    const auto with_gaps = gaps_per_row > 0 ? rows_with_gaps(rows, columns_) : std::vector<std::size_t>();
     if (with_gaps.empty()) {
       score_complete(rows, log_probability);
       return log_probability;
@@ -151,10 +152,12 @@ ScoreReport score(Network network, CsvFile& file, const UseOptions& options) {
   std::vector<double> log_probability;
   for_each_block(
       file, matched.match, {.job = "scoring", .keeps_text = copy.has_value()}, [&](const RowBlock& block) {
-        const bool has_gaps = report.data.add(block);
+        report.data.add(block.rows, block.gaps);
+        const double gaps_per_row = std::accumulate(block.gaps.begin(), block.gaps.end(), 0.0) /
+                                    static_cast<double>(block.lines.size());
         log_probability.resize(block.rows.rows());
         folds.split(block, [&](std::size_t fold, const Batch& rows, std::span<const std::size_t> positions) {
-          const std::vector<double> part = scorers[fold].score(rows, has_gaps, *solver);
+          const std::vector<double> part = scorers[fold].score(rows, gaps_per_row, *solver);
           const auto [sum, weight] =
               add_rows(part, rows, [&](std::size_t row) { return block.lines[positions[row]]; }, report);
           fold_sums[fold].first += sum;

@@ -18,6 +18,8 @@ constexpr std::size_t most_scheduled_steps = 20'000;
 
 std::size_t lanes_for(const Plan& plan) {
   const double cells_per_step = plan.work / static_cast<double>(plan.steps.size());
+  // Large steps fill vectors by themselves, and lanes would only push their tables out of the cache.
+  if (cells_per_step > 256 && plan.arena_cells > 65536) return 1;
   const double lanes = std::min(std::max(16.0, 4096 / cells_per_step), 4e6 / plan.arena_cells);
   return lanes < 4 ? 1 : std::min(most_lanes, std::bit_floor(static_cast<std::size_t>(lanes)));
 }

@@ -56,6 +56,13 @@ class ExactRowSolver final : public RowSolver {
     return job.is_wanted[node] && conditional ? conditional->stored_table().size() : 0;
   }
 
+  /// Enough chunks to keep threads busy, each with enough work to repay setting it up and adding its counts.
+  static std::size_t rows_per_chunk(const RowJob& job, std::size_t rows) {
+    const bool are_rows_long = !job.wants_families && job.relevant.size() > 500;
+    return std::clamp<std::size_t>(rows / 32 / most_lanes * most_lanes, are_rows_long ? most_lanes : 256,
+                                   2048);
+  }
+
   /// Settles on one plan for all rows, if that is quicker than going by each row's gaps.
   void consider_common_plan(RowWork& work) {
     GroupKey key = key_for_all_rows(work.job);
@@ -88,7 +95,7 @@ class ExactRowSolver final : public RowSolver {
     while (runs_.size() < std::max<std::size_t>(1, context_.threads)) runs_.emplace_back(context_);
 
     // Chunks depend on the rows alone and are added up in order, so the threads leave no trace.
-    const std::size_t size = std::clamp<std::size_t>(rows.rows() / 16 / most_lanes * most_lanes, 256, 2048);
+    const std::size_t size = rows_per_chunk(job, rows.rows());
     const std::size_t chunks = (rows.rows() + size - 1) / size;
     Gathered all{std::vector<double>(work.count_starts.back())};
     const std::size_t wave = all.counts.size() < 100'000 ? 16 * runs_.size() : runs_.size();
