@@ -111,6 +111,9 @@ CountedTable table_from_counts(std::span<const double> counts, std::size_t width
       if (p > 0) table.log_likelihood += row[state] * std::log(p);
     }
   }
+  if (pseudo_count > 0) {
+    for (const double p : table.cells) table.penalty -= pseudo_count * std::log(p);
+  }
   return table;
 }
 

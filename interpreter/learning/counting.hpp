@@ -31,6 +31,7 @@ struct TablePrior {
 struct CountedTable {
   std::vector<double> cells;
   double log_likelihood = 0;  ///< Of the counted rows.
+  double penalty = 0;         ///< Less the log-likelihood of the imagined ones.
   std::size_t unseen = 0;     ///< Settings of the parents with no count. Their rows are uniform.
   std::size_t first_unseen = 0;
 };

@@ -34,7 +34,8 @@ void start_from_known_cells(Network& network, std::span<const FitGroup> groups, 
   FitOptions smoothed = options;
   smoothed.iterations.reset();
   smoothed.prior.smoothing = std::max(options.prior.smoothing, 0.5);
-  maximise(network, known, plan, [&](Node node) { return records[node].data(); }, smoothed, nullptr, context);
+  maximise(
+      network, known, plan, [&](Node node) { return records[node].data(); }, smoothed, std::nullopt, context);
 }
 
 void start_at_random(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,

@@ -72,13 +72,12 @@ void EmSteps::take_rows(TrainingData& data) {
 // A variable has the sd of its cells, or without any that of its fixed distribution. Any other has no scale
 // of its own, and takes the one that each round gives it.
 void EmSteps::find_scales(const Network& model) {
-  std::vector<double>& scales = refining_.scales;
-  scales.resize(model.size());
+  scales_.resize(model.size());
   std::vector<Batch> known;
   for (const Node node : nodes_) {
     if (plan_.is_counted[node] || plan_.is_summed[node]) continue;
     for (const Variable& member : members_of(model.conditional(node)->family())) {
-      double& scale = scales[member.node];
+      double& scale = scales_[member.node];
       if (member.domain->is_discrete() || scale > 0) continue;
       if (rows_.has(member.node) && (!data_.complete.empty() || count_gaps(rows_, member) < rows_.rows())) {
         known = {concatenated(data_.complete, {&member, 1}), concatenated({&rows_, 1}, {&member, 1})};
@@ -148,8 +147,7 @@ EmSteps::Maximised EmSteps::maximise(Network& network, std::vector<FamilyRecord>
     }
   }
   Maximised result{bn::maximise(
-      network, groups_, plan_, [&](Node node) { return records[node].data(); }, options_, &refining_,
-      context_)};
+      network, groups_, plan_, [&](Node node) { return records[node].data(); }, options_, scales_, context_)};
   for (const Estimated& estimated : result.estimates) result.penalty += estimated.penalty;
   for (std::size_t i = 0; i < anchors_.size(); ++i)
     result.penalty -= imagined[i].log_likelihood(*network.conditional(anchors_[i].node));

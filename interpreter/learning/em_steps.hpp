@@ -61,7 +61,7 @@ class EmSteps {
   Nodes nodes_;                    // the wanted ones
   double settled_log_likelihood_;  // of the complete rows, under the other conditionals
   std::vector<Anchor> anchors_;
-  Refining refining_;
+  std::vector<double> scales_;
   Batch rows_;
   std::vector<Batch> slabs_;  // of the distinct rows
   std::vector<std::size_t> distinct_of_row_;

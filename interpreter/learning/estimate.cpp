@@ -75,9 +75,7 @@ Outcome fit_tables(std::span<const Job> jobs, double smoothing) {
     for (const Batch& batch : job.rows) add_counts(job.conditional->family(), batch, counts);
   }
   CountedTable table = table_from_counts(counts, family.child.domain->size(), {smoothing});
-  Outcome outcome;
-  outcome.report.log_likelihood = table.log_likelihood;
-  for (const double p : table.cells) outcome.report.penalty -= times_log(smoothing, p);
+  Outcome outcome{.report = {.log_likelihood = table.log_likelihood, .penalty = table.penalty}};
   if (table.unseen > 0) outcome.report.remarks.push_back(unseen_text(family, table));
   outcome.blocks.set(jobs[0].conditional->parameters()[0], std::move(table.cells));
   return outcome;
@@ -149,16 +147,14 @@ void add_report(Estimated& whole, const Estimated& part) {
 
 }  // namespace
 
-Estimated estimate(std::span<const Training> group, std::span<const ParameterPtr> frozen,
-                   const EstimateOptions& options, const Context& context) {
-  Frozen kept;
-  for (const ParameterPtr& block : frozen) kept.insert(block.get());
+Estimated estimate(std::span<const Training> group, const Frozen& frozen, const EstimateOptions& options,
+                   const Context& context) {
   const Jobs jobs(group);
-  std::vector<std::vector<Job>> sets = jobs.by_sharing(kept);
+  std::vector<std::vector<Job>> sets = jobs.by_sharing(frozen);
 
   // Without rows, a conditional keeps its numbers, or takes plain ones that suit the other cases' rows.
   Random random(options.seed);
-  Starter starter(kept, Starter::Scope::empty_blocks, false, random);
+  Starter starter(frozen, Starter::Scope::empty_blocks, false, random);
   std::vector<std::string> unseen;
   std::erase_if(sets, [&](const std::vector<Job>& set) {
     if (std::ranges::any_of(set, has_rows)) return false;
@@ -169,7 +165,7 @@ Estimated estimate(std::span<const Training> group, std::span<const ParameterPtr
 
   std::vector<Outcome> outcomes(sets.size());
   parallel_for(context, sets.size(), [&](std::size_t i, std::size_t) {
-    outcomes[i] = fit_together(sets[i], kept, options, context);
+    outcomes[i] = fit_together(sets[i], frozen, options, context);
   });
 
   Estimated result;

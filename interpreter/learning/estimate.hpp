@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "network/batch.hpp"
@@ -18,6 +19,9 @@ class RegressionSums;
 
 /// By node: the sd by which to standardise a real variable, or 0 for that of its rows. It may be empty.
 using Scales = std::span<const double>;
+
+/// Blocks that keep their values.
+using Frozen = std::unordered_set<const Parameter*>;
 
 struct EstimateOptions {
   double smoothing = 0;                   ///< Pseudo-count for each cell of a row of probabilities.
@@ -45,14 +49,13 @@ struct Estimated {
   std::vector<std::string> remarks;  ///< For the report: parent settings never seen, a variance at its floor.
 };
 
-/// Fits one conditional, or several that share params, by their Estimator. `frozen` blocks keep their values.
-Estimated estimate(std::span<const Training> group, std::span<const ParameterPtr> frozen,
-                   const EstimateOptions& options, const Context& context);
+/// Fits one conditional, or several that share params, by their Estimator.
+Estimated estimate(std::span<const Training> group, const Frozen& frozen, const EstimateOptions& options,
+                   const Context& context);
 
 /// Seeded random numbers for each block of the group that has none (for all but `frozen` ones if `restart`),
 /// scaled to whatever cells of their families `data` has. EM starts here; it breaks symmetry.
-std::vector<ConditionalPtr> initialise(std::span<const ConditionalPtr> group,
-                                       std::span<const ParameterPtr> frozen, const Batch& data, bool restart,
-                                       Random& random);
+std::vector<ConditionalPtr> initialise(std::span<const ConditionalPtr> group, const Frozen& frozen,
+                                       const Batch& data, bool restart, Random& random);
 
 }  // namespace bn

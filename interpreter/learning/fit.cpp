@@ -54,7 +54,7 @@ std::vector<FitGroup> fit_observed_groups(Network& network, const FitPlan& plan,
   FitOptions own = options;
   if (!others.empty()) own.iterations.reset();
   const std::vector<Estimated> estimates =
-      maximise(network, observed, plan, family_data, own, nullptr, context);
+      maximise(network, observed, plan, family_data, own, std::nullopt, context);
   std::ranges::move(std::span(data.complete).subspan(complete_batches), data.incomplete.begin());
   data.complete.resize(complete_batches);
 

@@ -62,15 +62,14 @@ FitPlan plan_fit(Network& network, NodeSpan columns) {
   plan.computed = computed_nodes(network, columns);
   std::erase_if(plan.computed, [&](Node node) { return !plan.is_informed[node]; });
 
-  Frozen frozen;
   for (Node node = 0; node < network.size(); ++node) {
     if (!network.is_fixed(node) || !network.conditional(node)) continue;
     for (const ParameterPtr& block : network.usable_conditional(node).parameters()) {
-      if (frozen.insert(block.get()).second && !block->name.empty()) plan.frozen.push_back(block);
+      plan.frozen.insert(block.get());
     }
   }
   Nodes open;
-  const auto is_frozen = [&](const ParameterPtr& block) { return frozen.contains(block.get()); };
+  const auto is_frozen = [&](const ParameterPtr& block) { return plan.frozen.contains(block.get()); };
   for (Node node = 0; node < network.size(); ++node) {
     const ConditionalPtr& conditional = network.conditional(node);
     if (conditional && !std::ranges::all_of(conditional->parameters(), is_frozen)) {
@@ -81,7 +80,7 @@ FitPlan plan_fit(Network& network, NodeSpan columns) {
       plan.uninformed.push_back(node);
     }
   }
-  for (Nodes& nodes : sharing_groups(network, open, frozen)) {
+  for (Nodes& nodes : sharing_groups(network, open, plan.frozen)) {
     if (std::ranges::none_of(nodes, [&](Node node) { return plan.is_informed[node]; })) {
       plan.uninformed.insert(plan.uninformed.end(), nodes.begin(), nodes.end());
       continue;

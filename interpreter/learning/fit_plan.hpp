@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "learning/estimate.hpp"
 #include "network/network.hpp"
 
 namespace bn {
@@ -18,7 +19,7 @@ struct FitPlan {
   Nodes constant;    ///< Fixed, or with no number to estimate. They count in the likelihood.
   Nodes uninformed;  ///< Not fitted: neither they nor their descendants have a column.
   Nodes computed;    ///< Informed variables that get a column made from the others, parents first.
-  std::vector<ParameterPtr> frozen;  ///< The params of fixed conditionals.
+  Frozen frozen;     ///< The params of fixed conditionals.
 
   std::vector<bool> is_informed;  ///< By node: it or a descendant has a column.
   std::vector<bool> is_counted;   ///< By node: the counts of its family's settings say all that the rows do.

@@ -1,7 +1,6 @@
 #include "learning/maximise.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <deque>
 
 #include "network/conditionals/table.hpp"
@@ -21,18 +20,15 @@ Estimated estimate_table(Network& network, const FitGroup& group, const std::fun
     for (std::size_t cell = 0; cell < counts.size(); ++cell) pooled[cell] += counts[cell];
   }
   CountedTable table = table_from_counts(pooled, first->family().child.domain->size(), prior);
-  Estimated result{.log_likelihood = table.log_likelihood};
+  Estimated result{.log_likelihood = table.log_likelihood, .penalty = table.penalty};
   if (table.unseen > 0) result.remarks.push_back(unseen_text(first->family(), table));
-  if (const double pseudo_count = prior.per_cell(pooled.size()); pseudo_count > 0) {
-    for (const double p : table.cells) result.penalty -= pseudo_count * std::log(p);
-  }
   set_table(network, group, std::move(table.cells));
   return result;
 }
 
 Estimated estimate_group(const Network& network, const FitGroup& group, const FitPlan& plan,
                          const std::function<FamilyData(Node)>& data, const FitOptions& options,
-                         const Refining* refining, const Context& context) {
+                         std::optional<Scales> em_scales, const Context& context) {
   std::deque<Batch> settings;
   std::vector<Training> training;
   for (const Node node : group.nodes) {
@@ -46,8 +42,8 @@ Estimated estimate_group(const Network& network, const FitGroup& group, const Fi
                    .l2 = options.l2,
                    .iterations = options.iterations,
                    .seed = options.seed,
-                   .refine = refining != nullptr,
-                   .scales = refining != nullptr ? Scales(refining->scales) : Scales()},
+                   .refine = em_scales.has_value(),
+                   .scales = em_scales.value_or(Scales())},
                   context);
 }
 
@@ -70,7 +66,7 @@ double cost_of(const Network& network, const FitGroup& group, const std::functio
 
 std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,
                                 const std::function<FamilyData(Node)>& data, const FitOptions& options,
-                                const Refining* refining, const Context& context) {
+                                std::optional<Scales> em_scales, const Context& context) {
   std::vector<Estimated> estimates(groups.size());
   std::vector<std::pair<double, std::size_t>> by_cost;
   double total_cost = 0;
@@ -91,7 +87,7 @@ std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> grou
   for (; !rest.empty() && rest[0].first * static_cast<double>(team.threads) > 1.5 * total_cost;
        rest = rest.subspan(1)) {
     estimates[rest[0].second] =
-        estimate_group(network, groups[rest[0].second], plan, data, options, refining, team);
+        estimate_group(network, groups[rest[0].second], plan, data, options, em_scales, team);
     total_cost -= rest[0].first;
   }
   Context quiet = team;
@@ -99,7 +95,7 @@ std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> grou
   parallel_for(team, rest.size(), [&](std::size_t i, std::size_t) {
     context.progress("fitting", static_cast<double>(i) / static_cast<double>(rest.size()));
     estimates[rest[i].second] =
-        estimate_group(network, groups[rest[i].second], plan, data, options, refining, quiet);
+        estimate_group(network, groups[rest[i].second], plan, data, options, em_scales, quiet);
   });
   for (const Estimated& estimated : estimates) {
     for (const ConditionalPtr& conditional : estimated.conditionals) network.set_conditional(conditional);

@@ -12,16 +12,11 @@
 // The best numbers for complete, weighted data: all of `fit` where nothing is missing, and the M step of EM.
 namespace bn {
 
-/// What all of EM's steps have in common.
-struct Refining {
-  std::vector<double> scales;  ///< As in EstimateOptions.
-};
-
 /// Estimates the groups, independent ones at the same time, and puts the new conditionals in the network.
-/// With `refining`, it starts from their present numbers.
+/// Given `em_scales`, it is an M step, which starts from their present numbers.
 std::vector<Estimated> maximise(Network& network, std::span<const FitGroup> groups, const FitPlan& plan,
                                 const std::function<FamilyData(Node)>& data, const FitOptions& options,
-                                const Refining* refining, const Context& context);
+                                std::optional<Scales> em_scales, const Context& context);
 
 /// Gives the group's tables these cells.
 void set_table(Network& network, const FitGroup& group, std::vector<double> cells);

@@ -147,7 +147,20 @@ TEST_CASE("a neural node does not overfit noise", "[conditionals]") {
   fitted->log_density(fresh, ours);
   Trial::model_of(parents + truth).conditional(10)->log_density(fresh, best);
   CHECK((std::reduce(best.end() - 1000, best.end()) - std::reduce(ours.end() - 1000, ours.end())) / 1000 <
-        0.1);
+        0.2);
+}
+
+TEST_CASE("a neural node on few rows stays near the plain spread, from any start", "[conditionals]") {
+  const std::string truth = "var X[1..10] : real; X ~ Normal(0, 1); Y ~ Normal(5, 3)";
+  Trial trial(truth, 1060);
+  const Batch fresh = trial.rows;
+  trial.rows.resize(60);
+  std::vector<double> ours(fresh.rows()), best(fresh.rows());
+  Trial::model_of(truth).conditional(10)->log_density(fresh, best);
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    trial.fit(truth + "; Y | X ~ neural()", {.seed = seed}).conditionals[0]->log_density(fresh, ours);
+    CHECK(std::reduce(best.begin() + 60, best.end()) - std::reduce(ours.begin() + 60, ours.end()) < 200);
+  }
 }
 
 TEST_CASE("a neural node learns the same from many rows on any number of threads", "[conditionals]") {

@@ -3,7 +3,6 @@
 #include <span>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "learning/estimate.hpp"
@@ -22,8 +21,6 @@ struct Job {
   std::string subject;               ///< "X", or "X (for Z = 1)".
   const Scatter* scatter = nullptr;  ///< If set, it stands for `rows`.
 };
-
-using Frozen = std::unordered_set<const Parameter*>;
 
 /// The conditionals' positions, in sets that are joined by blocks which are not frozen. All are rising.
 std::vector<std::vector<std::size_t>> sharing_sets(std::span<const ConditionalPtr> conditionals,

@@ -29,8 +29,12 @@ constexpr std::size_t most_packs_to_repeat = 256;
 // A hidden layer this narrow often stops at a poor local maximum, so it gets several starts.
 constexpr std::size_t narrow_layer = 4, narrow_starts = 12;
 
-// The start nearly ignores the parents, so that stopping early means caution and not a random function.
-constexpr double first_output_scale = 0.1;
+// The scales of the last layer's first weights. A cautious start nearly ignores the parents, so that stopping
+// early does not leave a random function. A bold one pushes a narrow layer's few units apart.
+constexpr double cautious_scale = 0.1, bold_scale = 3;
+
+// Fewer held-out rows would pick a bold start for its luck.
+constexpr std::size_t least_rows_to_judge_bold = 40;
 
 struct Trained {
   LayerBlocks start, blocks;
@@ -101,10 +105,15 @@ class Schedule {
     return best;
   }
 
-  /// The same stages from the same start, on all the rows.
+  /// The same stages from the same start, on all the rows. They can end at a poorer maximum, which is not
+  /// kept.
   void repeat(Trained& trained, Random& random) const {
     Trainers trainers(conditional_, packs_, order_, trained.start, l2_, random, context_);
     for (const double rate : trained.rates) trainers.train(stage_steps_, rate);
+    Trainers before(conditional_, packs_, order_, trained.blocks, l2_, random, context_);
+    if (trainers.log_likelihood(order_) - trainers.penalty() <
+        before.log_likelihood(order_) - before.penalty())
+      return;
     trained.blocks = trainers.blocks();
     trained.penalty = trainers.penalty();
   }
@@ -139,11 +148,17 @@ Outcome fit_neural(const Job& job, const EstimateOptions& options, const Context
   } else {
     const auto hidden = std::span(architecture.sizes).subspan(1, architecture.layers() - 1);
     const bool is_narrow = !hidden.empty() && std::ranges::min(hidden) <= narrow_layer;
+    const bool tries_bold =
+        schedule.held_out_rows() == 0 || schedule.held_out_rows() >= least_rows_to_judge_bold;
     std::vector<Trained> starts(is_narrow ? narrow_starts : 1);
     parallel_for(context, starts.size(), [&](std::size_t start, std::size_t) {
       Random own(options.seed, conditional.family().child.node, start + 1);
       LayerBlocks blocks = random_layers(architecture, own);
-      for (double& weight : blocks.back()) weight *= first_output_scale;
+      // A real child's log sd stays cautious, since a wild one makes some rows all but impossible.
+      const std::size_t bold =
+          start % 3 > 0 && tries_bold ? blocks.back().size() / (scaling.target ? 2 : 1) : 0;
+      for (std::size_t i = 0; i < blocks.back().size(); ++i)
+        blocks.back()[i] *= i < bold ? bold_scale : cautious_scale;
       starts[start] = schedule.train(std::move(blocks), own);
     });
     best = std::move(*std::ranges::max_element(starts, {}, &Trained::score));

@@ -14,6 +14,11 @@ namespace {
 using Eigen::Index;
 using Eigen::MatrixXd;
 
+/// A column is measured in its sd, so that the rank does not depend on its units. Far from 0 it is measured
+/// in a share of its mean, since that is what its rounding goes by.
+double unit_of(MeanAndSd spread) { return std::max(usable_scale(spread), 1e-4 * std::abs(spread.mean)); }
+constexpr double rounding_in_units = 1e-11;
+
 Outcome fit_to_scatter(const Job& job, const Scatter& scatter, std::span<const Variable> columns,
                        bool refine) {
   std::vector<MeanAndSd> spreads;
@@ -25,19 +30,21 @@ Outcome fit_to_scatter(const Job& job, const Scatter& scatter, std::span<const V
   std::vector<double> weights(columns.size() - 1);
   double bias = child.mean;
   if (const auto count = static_cast<Index>(weights.size()); count > 0) {
-    // The columns are standardised, so that the rank does not depend on their units. One that is constant but
-    // for rounding is 0.
+    // A column that is constant but for rounding is 0.
     MatrixXd factor(count + 1, count + 1);
     for (Index column = 0; column <= count; ++column) {
-      const double scale = is_constant(spreads[column]) ? 0 : 1 / spreads[column].sd;
+      const double scale = is_constant(spreads[column]) ? 0 : 1 / unit_of(spreads[column]);
       for (Index row = 0; row <= count; ++row) factor(row, column) = scale * scatter.factor(row, column);
     }
-    // The shortest solution shares a weight evenly among duplicated columns.
+    // The shortest solution shares a weight evenly among duplicated columns. Eigen's threshold is a share of
+    // the longest column.
+    const double longest = factor.leftCols(count).colwise().norm().maxCoeff() / std::sqrt(scatter.weight());
     Eigen::CompleteOrthogonalDecomposition<MatrixXd> solver;
-    solver.setThreshold(1e-11).compute(factor.leftCols(count));
+    solver.setThreshold(rounding_in_units / std::max(longest, rounding_in_units))
+        .compute(factor.leftCols(count));
     const Eigen::VectorXd solution = solver.solve(factor.col(count));
     for (Index i = 0; i < count; ++i) {
-      weights[i] = solution[i] * usable_scale(child) / usable_scale(spreads[i]);
+      weights[i] = solution[i] * unit_of(child) / unit_of(spreads[i]);
       bias -= weights[i] * spreads[i].mean;
     }
     if (solver.rank() < count) {

@@ -189,12 +189,9 @@ void Starter::start(const Conditional& conditional, std::span<const Batch> rows)
   start_by_kind(conditional);
 }
 
-std::vector<ConditionalPtr> initialise(std::span<const ConditionalPtr> group,
-                                       std::span<const ParameterPtr> frozen, const Batch& data, bool restart,
-                                       Random& random) {
-  Frozen kept;
-  for (const ParameterPtr& block : frozen) kept.insert(block.get());
-  Starter starter(kept, restart ? Starter::Scope::all_blocks : Starter::Scope::empty_blocks, true, random);
+std::vector<ConditionalPtr> initialise(std::span<const ConditionalPtr> group, const Frozen& frozen,
+                                       const Batch& data, bool restart, Random& random) {
+  Starter starter(frozen, restart ? Starter::Scope::all_blocks : Starter::Scope::empty_blocks, true, random);
   for (const ConditionalPtr& conditional : group) starter.start(*conditional, {&data, 1});
   std::vector<ConditionalPtr> started;
   for (const ConditionalPtr& conditional : group) started.push_back(starter.blocks().apply(conditional));
