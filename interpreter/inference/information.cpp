@@ -7,8 +7,9 @@
 #include <optional>
 
 #include "graph/node_sets.hpp"
-#include "inference/continuous/real_information.hpp"
+#include "inference/batches.hpp"
 #include "inference/exact/exact_solver.hpp"
+#include "inference/real_information.hpp"
 #include "inference/relevance.hpp"
 #include "support/error.hpp"
 #include "support/spelling.hpp"
@@ -29,12 +30,6 @@ bool has_real(const Query& query, NodeSpan nodes) {
                              [&](Node node) { return query.network.domain(node).is_stored_as_real(); });
 }
 
-double settings_of(const Query& query, NodeSpan nodes) {
-  double cells = 1;
-  for (const Node node : nodes) cells *= static_cast<double>(query.network.domain(node).size());
-  return cells;
-}
-
 /// With the products that lead to it, and a score for each cell.
 bool can_hold_joint(const Query& query, double cells) {
   return query.context.fits(4 * sizeof(double) * cells);
@@ -49,7 +44,7 @@ std::size_t cells_of(const Query& query, NodeSpan nodes) {
           fmt::format("this needs states for {}, which has none", name_source(query.network.name(node))));
     }
   }
-  const double cells = settings_of(query, nodes);
+  const double cells = count_settings(query.network, nodes);
   query.context.require_memory(cells * sizeof(double), "the table of these variables");
   return static_cast<std::size_t>(cells);
 }
@@ -193,7 +188,7 @@ std::vector<Link> chain_of(const Query& query, NodeSpan own, NodeSpan given) {
   };
   std::ranges::for_each(unobserved_among(query, given), pass);
   std::vector<Link> chain;
-  double cells_left = settings_of(query, own) * settings_of(query, given);
+  double cells_left = count_settings(query.network, own) * count_settings(query.network, given);
   for (const Node node : common(graph.with_ancestors(own), own)) {
     query.context.check();
     Nodes bearing = in_conditions;
@@ -203,7 +198,8 @@ std::vector<Link> chain_of(const Query& query, NodeSpan own, NodeSpan given) {
     }
     std::erase_if(bearing, [&](Node other) { return !is_earlier[other]; });
     chain.push_back({node, sorted_set(std::move(bearing))});
-    const double cells = settings_of(query, chain.back().given) * settings_of(query, {&node, 1});
+    const double cells =
+        count_settings(query.network, chain.back().given) * count_settings(query.network, {&node, 1});
     cells_left -= cells;
     if (cells_left <= 0 || !can_hold_joint(query, cells)) return {};
     pass(node);
@@ -269,7 +265,7 @@ Joint conditional_table(Solver& solver, const Query& query, NodeSpan targets, No
 Estimate entropy(Solver& solver, const Query& query, NodeSpan x, NodeSpan given) {
   if (has_real(query, joined(x, given))) return real_entropy(solver, query, x, given);
   const Nodes context = sorted_set({given.begin(), given.end()}), own = sorted_set(without(x, given));
-  const double cells = settings_of(query, joined(context, own));
+  const double cells = count_settings(query.network, joined(context, own));
   if (cells > cells_worth_splitting || !can_hold_joint(query, cells)) {
     if (const auto chain = chain_of(query, own, context); !chain.empty())
       return chain_entropy(solver, query, chain);
@@ -284,7 +280,8 @@ Estimate mutual_information(Solver& solver, const Query& query, NodeSpan x, Node
               shared = without(own_x, only_x);
   const Nodes only_y = sorted_set(without(y, joined(given, x))),
               context = joined(sorted_set({given.begin(), given.end()}), shared);
-  const bool fits = can_hold_joint(query, settings_of(query, joined(context, joined(only_x, only_y))));
+  const bool fits =
+      can_hold_joint(query, count_settings(query.network, joined(context, joined(only_x, only_y))));
   std::optional<Estimate> information;
   if (!fits) information = chain_information(solver, query, only_x, only_y, context);
   if (!fits && !information) information = chain_information(solver, query, only_y, only_x, context);

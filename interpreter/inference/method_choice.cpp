@@ -1,8 +1,7 @@
-#include <algorithm>
 
-#include "graph/node_sets.hpp"
 #include "inference/continuous/continuous_solver.hpp"
 #include "inference/exact/exact_solver.hpp"
+#include "inference/relevance.hpp"
 #include "inference/sampling/solvers.hpp"
 #include "inference/solver.hpp"
 #include "support/error.hpp"
@@ -18,13 +17,6 @@ Nodes nodes_of(Node target) { return {target}; }
 Nodes nodes_of(const Event& event) { return evidence_nodes({event}); }
 Nodes nodes_of(const Expression& scalar) { return scalar.variables(); }
 Nodes nodes_of() { return {}; }
-
-bool has_hidden_real(const Query& query, NodeSpan targets) {
-  const Nodes ancestors =
-      query.network.graph().with_ancestors(joined(targets, evidence_nodes(query.evidence)));
-  return std::ranges::any_of(without(ancestors, evidence_nodes({{query.evidence.values}})),
-                             [&](Node node) { return query.network.domain(node).is_stored_as_real(); });
-}
 
 struct Refusal {
   Method method;

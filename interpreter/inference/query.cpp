@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "graph/node_sets.hpp"
 #include "network/expression_term.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
@@ -75,9 +76,7 @@ Nodes evidence_nodes(const Evidence& evidence) {
   for (const Expression& condition : evidence.conditions) {
     std::ranges::copy(condition.variables(), std::back_inserter(nodes));
   }
-  std::ranges::sort(nodes);
-  nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
-  return nodes;
+  return sorted_set(std::move(nodes));
 }
 
 }  // namespace bn

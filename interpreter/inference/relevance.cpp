@@ -1,6 +1,7 @@
 #include "inference/relevance.hpp"
 
 #include <algorithm>
+#include "graph/node_sets.hpp"
 
 namespace bn {
 
@@ -47,6 +48,24 @@ Relevance find_relevance(const Query& query, NodeSpan targets) {
     (marks[node].bearing ? relevance.bearing : relevance.separated).push_back(node);
   }
   return relevance;
+}
+
+bool has_hidden_real(const Query& query, NodeSpan targets) {
+  const Nodes ancestors =
+      query.network.graph().with_ancestors(joined(targets, evidence_nodes(query.evidence)));
+  return std::ranges::any_of(without(ancestors, evidence_nodes({{query.evidence.values}})),
+                             [&](Node node) { return query.network.domain(node).is_stored_as_real(); });
+}
+
+Nodes families_of_evidence(const Query& query, NodeSpan families) {
+  return common(families, query.network.graph().with_ancestors(evidence_nodes(query.evidence)));
+}
+
+Nodes barren_to_draw(const Query& query) {
+  const Dag& graph = query.network.graph();
+  Nodes barren = without(graph.topological_order(), graph.with_ancestors(evidence_nodes(query.evidence)));
+  for (const Node node : barren) query.network.usable_conditional(node);
+  return barren;
 }
 
 }  // namespace bn

@@ -14,4 +14,13 @@ struct Relevance {
 /// Takes time in proportion to the ancestors' edges. A hidden variable's parents are observed or in its list.
 Relevance find_relevance(const Query& query, NodeSpan targets);
 
+/// Whether some ancestor of the targets or the evidence is a hidden real or count variable.
+bool has_hidden_real(const Query& query, NodeSpan targets);
+
+/// Those of the families that are not barren under the evidence alone.
+Nodes families_of_evidence(const Query& query, NodeSpan families);
+
+/// All variables that are barren under the evidence, parents first. Throws unless each can be drawn.
+Nodes barren_to_draw(const Query& query);
+
 }  // namespace bn

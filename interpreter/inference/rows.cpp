@@ -44,8 +44,7 @@ class RowMethodChoice final : public RowSolver {
 
 }  // namespace
 
-std::unique_ptr<RowSolver> make_row_solver(const Network&, NodeSpan, const Context& context,
-                                           std::uint64_t seed) {
+std::unique_ptr<RowSolver> make_row_solver(const Context& context, std::uint64_t seed) {
   return std::make_unique<RowMethodChoice>(context, seed);
 }
 

@@ -38,9 +38,7 @@ class RowSolver {
   virtual Provenance how() const = 0;
 };
 
-/// A solver for batches that have these columns. The networks passed to it must differ from this one in
-/// their numbers alone, so that it can keep its plans.
-std::unique_ptr<RowSolver> make_row_solver(const Network& network, NodeSpan columns, const Context& context,
-                                           std::uint64_t seed = default_seed);
+/// The networks passed to one solver must differ in their numbers alone, so that it can keep its plans.
+std::unique_ptr<RowSolver> make_row_solver(const Context& context, std::uint64_t seed = default_seed);
 
 }  // namespace bn

@@ -54,7 +54,7 @@ EmSteps::EmSteps(const Network& model, std::span<const FitGroup> groups, const F
   }
   take_rows(data);
   find_scales(model);
-  solver_ = make_row_solver(model, rows_.nodes(), context_, options.seed);
+  solver_ = make_row_solver(context_, options.seed);
 }
 
 void EmSteps::take_rows(TrainingData& data) {

@@ -33,11 +33,11 @@ void fill_column(const Variable& target, std::span<const double> posterior,
 
 class Imputer {
  public:
-  Imputer(const Network& network, NodeSpan columns, const Context& context, std::uint64_t seed)
+  Imputer(const Network& network, const Context& context, std::uint64_t seed)
       : network_(network),
         context_(context),
-        solver_(make_row_solver(network, columns, context, seed)),
-        checker_(make_row_solver(network, columns, context, seed)) {}
+        solver_(make_row_solver(context, seed)),
+        checker_(make_row_solver(context, seed)) {}
 
   Provenance how() const { return solver_->how(); }
 
@@ -177,7 +177,7 @@ class FilledCopy {
 ImputeReport impute(Network network, CsvFile& file, const UseOptions& options) {
   const MatchedData matched = match_data(network, file, options.fit.hidden);
   ImputeReport report{matched.notes};
-  Imputer imputer(network, matched.match.nodes(), file.context(), options.fit.seed);
+  Imputer imputer(network, file.context(), options.fit.seed);
   FilledCopy copy(options.output, file, matched.match.columns);
   std::size_t results = 0;
   for (const Column& column : matched.match.columns) {

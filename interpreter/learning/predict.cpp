@@ -73,7 +73,7 @@ PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const Us
   }
   const Nodes evidence = without(matched.match.nodes(), targets);
   const std::vector<Variable> evidence_variables = model.variables(evidence);
-  const auto solver = make_row_solver(model, evidence, file.context(), options.fit.seed);
+  const auto solver = make_row_solver(file.context(), options.fit.seed);
   std::optional<AnnotatedCopy> copy;
   if (!options.output.empty()) copy.emplace(options.output, file, report.new_columns);
 

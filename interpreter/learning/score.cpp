@@ -143,7 +143,7 @@ ScoreReport score(Network network, CsvFile& file, const UseOptions& options) {
   for (const Network& fitted : folds.models()) {
     scorers.emplace_back(fitted, matched.notes.columns, scored, has_hidden, file.context());
   }
-  const auto solver = make_row_solver(model, matched.match.nodes(), file.context(), options.fit.seed);
+  const auto solver = make_row_solver(file.context(), options.fit.seed);
   std::optional<AnnotatedCopy> copy;
   if (!options.output.empty())
     copy.emplace(options.output, file, std::array<std::string, 1>{"log probability"});

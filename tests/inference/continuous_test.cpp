@@ -185,7 +185,7 @@ TEST_CASE("rows with real gaps match dense linear algebra", "[continuous]") {
       rows.weights.push_back(random.uniform());
     }
     const Context context{.threads = 1};
-    const auto solver = make_row_solver(model.network, nodes, context);
+    const auto solver = make_row_solver(context);
     std::vector<double> logs(count), again(count);
     std::vector<std::vector<double>> out;
     Expectations expectations{std::vector<bool>(nodes.size(), true)};

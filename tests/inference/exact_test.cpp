@@ -203,6 +203,22 @@ TEST_CASE("a point mass among densities has a probability", "[exact]") {
   CHECK_THAT(bn.text("P(Rain = 5)"), Catch::Contains("a density"));
 }
 
+TEST_CASE("every method tells a table's point mass from its density", "[exact]") {
+  testing::Interpreter bn;
+  bn.text(R"(var X, Y : real; Z ~ Bernoulli(0.3); M ~ Normal(0, 1)
+             X | Z ~ table { 0: Exactly(2*Z); 1: Normal(2, 0.01) }
+             Y | Z, M ~ table { 0: Exactly(2*Z); 1: Normal(M, 1) })");
+  for (const std::string method : {"", " with method = weighting", " with method = gibbs"}) {
+    CAPTURE(method);
+    for (const std::string name : {"X", "Y"}) {
+      CHECK(bn.text("assert P(" + name + " = 0) ~= 0.7 +- 0.01" + method).empty());
+      CHECK_THAT(bn.text("P(" + name + " = 0)" + method), !Catch::Contains("(a density"));
+      CHECK_THAT(bn.text("P(" + name + " = 2)" + method), Catch::Contains("(a density"));
+    }
+    CHECK(bn.text("assert P(X = 2) ~= 0.3 / 0.01 / sqrt(2 * pi) +- 0.3" + method).empty());
+  }
+}
+
 TEST_CASE("impossible evidence is refused by every question", "[exact]") {
   const auto solver = make_exact_solver();
   int refused = 0;

@@ -34,7 +34,7 @@ struct GappyRows {
 
   /// Each row's results against the answers to single questions, which take another path.
   void compare(Method method, double tolerance) const {
-    const auto solver = make_row_solver(network, rows.nodes(), context);
+    const auto solver = make_row_solver(context);
     const std::size_t count = rows.rows();
     std::vector<double> logs(count);
     std::vector<std::vector<double>> out;
@@ -72,7 +72,7 @@ struct GappyRows {
   std::vector<double> score(std::size_t threads) const {
     const Context some{.threads = threads};
     std::vector<double> logs(rows.rows());
-    make_row_solver(network, rows.nodes(), some)->score(network, rows, logs);
+    make_row_solver(some)->score(network, rows, logs);
     return logs;
   }
 
@@ -130,8 +130,7 @@ TEST_CASE("an impossible row with a real gap spoils no other", "[gaps]") {
   data.rows.set(2, 1, 0.2);
   std::vector<double> logs(2);
   Expectations expectations{std::vector<bool>(3, true)};
-  make_row_solver(data.network, data.nodes, data.context)
-      ->expect(data.network, data.rows, expectations, logs);
+  make_row_solver(data.context)->expect(data.network, data.rows, expectations, logs);
   REQUIRE(logs[0] == -HUGE_VAL);
   REQUIRE(logs[1] == Approx(std::log(-0.5 * std::log(0.2))));
   double weight = expectations.counts[0].empty() ? 0 : expectations.counts[0][0] + expectations.counts[0][1];

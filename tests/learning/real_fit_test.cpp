@@ -194,7 +194,7 @@ TEST_CASE("EM on a decoder's grid finds a maximum of the score", "[fit]") {
     const Network network = model_at(at);
     const Context context;
     std::vector<double> logs(rows.rows());
-    make_row_solver(network, rows.nodes(), context)->score(network, rows, logs);
+    make_row_solver(context)->score(network, rows, logs);
     return std::reduce(logs.begin(), logs.end());
   };
   CHECK(score_moved(0, 0) == Approx(fitted.report.log_likelihood).epsilon(1e-10));

@@ -4,9 +4,11 @@
 #include <cmath>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/conditions.hpp"
 #include "inference/continuous/gaussian_block.hpp"
 #include "inference/continuous/gaussian_margin.hpp"
+#include "inference/supposition.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
@@ -115,9 +117,10 @@ BlockValues in_closed_form(const Query& query, const Batch& observed, const Bloc
   return values;
 }
 
-std::size_t count_densities(const Network& network, const Block& block) {
-  return static_cast<std::size_t>(std::ranges::count(common(block.factors, block.given), Domain::Kind::real,
-                                                     [&](Node node) { return network.domain(node).kind(); }));
+std::size_t count_densities(const Network& network, const Batch& observed, const Block& block) {
+  return static_cast<std::size_t>(std::ranges::count_if(common(block.factors, block.given), [&](Node node) {
+    return network.domain(node).kind() == Domain::Kind::real && !is_at_point_mass(network, observed, node);
+  }));
 }
 
 /// An observed real variable that is a function of the hidden ones.
@@ -167,7 +170,7 @@ BlockValues integrate_settings(const Query& query, const Batch& observed, const 
   BlockValues values{std::vector<double>(settings), std::vector<double>(settings),
                      std::vector<Spread>(settings * watched)};
   values.is_numerical = dimensions > 0;
-  values.densities = count_densities(query.network, block);
+  values.densities = count_densities(query.network, observed, block);
   parallel_for(query.context, settings, [&](std::size_t setting, std::size_t) {
     const QuadratureBlock::Result result = integrate_setting(query, observed, block, wishes, setting);
     if (!(result.total.error < infinity)) {

@@ -64,31 +64,9 @@ Batch block_batch(const Network& network, const Block& block, std::size_t rows) 
   return {network.variables(joined(block.hidden, joined(block.switches, block.given))), rows};
 }
 
-double count_settings(const Network& network, NodeSpan discrete) {
-  double settings = 1;
-  for (const Node node : discrete) settings *= static_cast<double>(network.domain(node).size());
-  return settings;
-}
-
 std::size_t count_random(const Network& network, NodeSpan nodes) {
   return static_cast<std::size_t>(std::ranges::count_if(
       nodes, [&](Node node) { return !network.usable_conditional(node).is_deterministic(); }));
-}
-
-void write_settings(const Network& network, NodeSpan discrete, std::size_t first, Batch& batch) {
-  std::size_t stride = 1;
-  for (std::size_t index = discrete.size(); index-- > 0;) {
-    const std::size_t size = network.domain(discrete[index]).size();
-    const auto states = batch.states(discrete[index]);
-    for (std::size_t row = 0; row < states.size(); ++row) {
-      states[row] = static_cast<State>((first + row) / stride % size);
-    }
-    stride *= size;
-  }
-}
-
-void spread_row(const Batch& from, std::size_t row, NodeSpan nodes, Batch& to) {
-  for (const Node node : nodes) to.fill(node, from.value(node, row));
 }
 
 Network variables_alone(const Network& network) {

@@ -33,17 +33,8 @@ Partition split_into_blocks(const Network& network, NodeSpan nodes, NodeSpan obs
 /// A batch with a column of zeros for each variable of the block.
 Batch block_batch(const Network& network, const Block& block, std::size_t rows);
 
-/// A double, since it can be astronomical.
-double count_settings(const Network& network, NodeSpan discrete);
-
 /// How many of the variables are not deterministic.
 std::size_t count_random(const Network& network, NodeSpan nodes);
-
-/// Gives row r the setting number first + r, with the last variable fastest, and starts again after the last.
-void write_settings(const Network& network, NodeSpan discrete, std::size_t first, Batch& batch);
-
-/// Sets every row's cells of these variables to those of one row of another batch.
-void spread_row(const Batch& from, std::size_t row, NodeSpan nodes, Batch& to);
 
 /// The network's variables, with their numbers, and nothing else.
 Network variables_alone(const Network& network);

@@ -4,14 +4,15 @@
 #include <cmath>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/conditions.hpp"
 #include "inference/continuous/curve.hpp"
 #include "inference/continuous/gaussian_sampler.hpp"
 #include "inference/continuous/real_posterior.hpp"
 #include "inference/exact/exact_solver.hpp"
 #include "inference/exact/possibility.hpp"
-#include "inference/exact/problem.hpp"
-#include "inference/exact/ratio.hpp"
+#include "inference/relevance.hpp"
+#include "inference/supposition.hpp"
 #include "support/error.hpp"
 #include "support/numbers.hpp"
 
@@ -22,7 +23,7 @@ namespace {
 constexpr double max_separate_work = 2e7;
 
 Nodes hidden_reals(const Query& query, NodeSpan nodes) {
-  const Batch observed = exact::observed_row(query);
+  const Batch observed = observed_row(query);
   Nodes found;
   std::ranges::copy_if(nodes, std::back_inserter(found), [&](Node node) {
     return query.network.domain(node).is_stored_as_real() && !observed.has(node);
@@ -32,10 +33,8 @@ Nodes hidden_reals(const Query& query, NodeSpan nodes) {
 
 /// The discrete solver has already had its say on the rest.
 void require_hidden_real(const Query& query, NodeSpan targets) {
-  if (query.method == Method::quadrature) return;
-  const Nodes ancestors =
-      query.network.graph().with_ancestors(joined(targets, evidence_nodes(query.evidence)));
-  if (hidden_reals(query, ancestors).empty()) throw Unsuitable("no real variable is hidden");
+  if (query.method != Method::quadrature && !has_hidden_real(query, targets))
+    throw Unsuitable("no real variable is hidden");
 }
 
 std::vector<Expression> as_expressions(const Network& network, NodeSpan nodes) {
@@ -108,9 +107,9 @@ class ContinuousSolver final : public Solver {
     const Nodes mentioned = evidence_nodes({event});
     require_hidden_real(query, mentioned);
     const Nodes families = bearing_families(query, mentioned, may_use_quadrature_);
-    const exact::Supposition supposed = exact::suppose(query, event);
+    const Supposition supposed = suppose(query, event);
     const Reduction both(supposed.query, families, {{}, may_use_quadrature_});
-    const Reduction evidence(query, exact::families_of_evidence(query, families), {{}, may_use_quadrature_});
+    const Reduction evidence(query, families_of_evidence(query, families), {{}, may_use_quadrature_});
     exact::require_weight(query, evidence.total());
     const Provenance how = both.how().method != Method::exact ? both.how() : evidence.how();
     // The event leaves only a density where the evidence has a point mass, so it is infinitely less likely.

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/conditions.hpp"
 #include "inference/ordering.hpp"
 #include "network/expression_term.hpp"

@@ -1,13 +1,13 @@
 #include "inference/continuous/gaussian_sampler.hpp"
 
-#include <algorithm>
 #include <map>
 
-#include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/gaussian_block.hpp"
 #include "inference/continuous/reduction.hpp"
 #include "inference/exact/possibility.hpp"
 #include "inference/exact/problem.hpp"
+#include "inference/relevance.hpp"
 #include "network/conditionals/table.hpp"
 #include "support/error.hpp"
 
@@ -32,12 +32,7 @@ class GaussianSampler {
 
   void draw(Batch& batch, std::size_t block) const {
     Random random(query_.seed, block);
-    std::vector<State> states(discrete_.factors.sizes().size() * batch.rows());
-    discrete_.run.trace(states, batch.rows(), &random);
-    for (const Node node : discrete_.factors.hidden()) {
-      std::copy_n(states.data() + discrete_.factors.variable_of(node) * batch.rows(), batch.rows(),
-                  batch.states(node).begin());
-    }
+    discrete_.draw(batch, random);
     spread_row(reduction_.observed(), 0, reduction_.observed().nodes(), batch);
     for (std::size_t index = 0; index < gaussians_.size(); ++index) draw_block(index, batch, random);
     for (const Node node : barren_) query_.network.conditional(node)->sample(batch, random);
@@ -77,10 +72,8 @@ class GaussianSampler {
 }  // namespace
 
 Sampler make_gaussian_sampler(const Query& query) {
-  const Network& network = query.network;
-  Nodes families = network.graph().with_ancestors(evidence_nodes(query.evidence));
-  Nodes barren = without(network.graph().topological_order(), families);
-  for (const Node node : barren) network.usable_conditional(node);
+  Nodes barren = barren_to_draw(query);
+  const Nodes families = query.network.graph().with_ancestors(evidence_nodes(query.evidence));
   const auto sampler =
       std::make_shared<GaussianSampler>(query, without_inputs(query, families), std::move(barren));
   return {[sampler](Batch& batch, std::size_t block) { sampler->draw(batch, block); }};

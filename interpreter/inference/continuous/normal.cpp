@@ -31,14 +31,16 @@ double log_add(double a, double b) {
   return b == -infinity ? a : a + std::log1p(std::exp(b - a));
 }
 
-double to_shares(std::span<double> log_weights, double least) {
+double to_shares(std::span<double> log_weights) {
+  constexpr double least_log_share = -745;  // exp() gives 0 below here, but slowly
   const double top = log_weights.empty() ? -infinity : std::ranges::max(log_weights);
   if (top == -infinity) {
     std::ranges::fill(log_weights, 0);
     return top;
   }
   double total = 0;
-  for (double& weight : log_weights) total += weight = weight - top < least ? 0 : std::exp(weight - top);
+  for (double& weight : log_weights)
+    total += weight = weight - top < least_log_share ? 0 : std::exp(weight - top);
   for (double& weight : log_weights) weight /= total;
   return top + std::log(total);
 }

@@ -16,8 +16,7 @@ double log_normal_mass(double low, double high);
 double log_add(double a, double b);
 
 /// Replaces log weights with shares that sum to 1, or with zeros, and returns the log of their total.
-/// A weight whose log is further below the largest than `least` counts as zero.
-double to_shares(std::span<double> log_weights, double least = -745);
+double to_shares(std::span<double> log_weights);
 
 /// The Euclidean norm, without overflow.
 double length(std::span<const double> vector);

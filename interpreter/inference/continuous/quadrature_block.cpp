@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/conditions.hpp"
 #include "inference/continuous/gauss_rule.hpp"
 #include "network/conditionals/parametric.hpp"

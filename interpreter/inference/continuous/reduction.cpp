@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/exact/possibility.hpp"
 #include "inference/exact/problem.hpp"
 #include "inference/relevance.hpp"
@@ -76,7 +77,7 @@ Nodes bearing_families(const Query& query, NodeSpan targets, bool may_use_quadra
 
 Reduction::Reduction(const Query& query, NodeSpan families, const BlockWishes& wishes)
     : query_(query),
-      observed_(exact::observed_row(query)),
+      observed_(observed_row(query)),
       partition_(partition_for(query, families, observed_, wishes)),
       values_(integrate_blocks(wishes)),
       remainder_(query.network, partition_, log_masses_of(values_)),

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/exact/marginals.hpp"
 #include "inference/exact/possibility.hpp"
 #include "inference/exact/problem.hpp"
-#include "inference/exact/ratio.hpp"
+#include "inference/relevance.hpp"
+#include "inference/supposition.hpp"
 #include "support/error.hpp"
 #include "support/spelling.hpp"
 
@@ -31,14 +32,13 @@ class ExactSolver final : public Solver {
  public:
   Joint joint(const Query& query, NodeSpan targets) override {
     Problem problem(query, bearing_families(query, targets));
-    double cells = 1;
     for (const Node target : targets) {
       if (!query.network.domain(target).is_discrete()) {
         throw Unsuitable(fmt::format("{} has no states to list", name_source(query.network.name(target))));
       }
-      cells *= static_cast<double>(query.network.domain(target).size());
     }
-    query.context.require_memory(cells * sizeof(double), "the joint table of these variables");
+    query.context.require_memory(count_settings(query.network, targets) * sizeof(double),
+                                 "the joint table of these variables");
     solve(problem, {.kept = problem.variables_of(targets)});
     const double* const result = problem.run.output(problem.plan.result);
     Joint joint{.variables = Nodes(targets.begin(), targets.end())};
@@ -116,22 +116,14 @@ class ExactSolver final : public Solver {
   }
 
   Sampler sampler(const Query& query) override {
-    const Network& network = query.network;
-    const Nodes ancestors = network.graph().with_ancestors(evidence_nodes(query.evidence));
-    const Nodes barren = without(network.graph().topological_order(), ancestors);
-    for (const Node node : barren) network.usable_conditional(node);
+    const Nodes barren = barren_to_draw(query);
+    const Nodes ancestors = query.network.graph().with_ancestors(evidence_nodes(query.evidence));
     const auto problem = std::make_shared<Problem>(query, bearing_families(query, ancestors));
     solve(*problem, {.is_traced = true});
     return {[problem, barren](Batch& batch, std::size_t block) {
       const Query& query = problem->query;
       Random random(query.seed, block);
-      std::vector<State> states(problem->factors.sizes().size() * batch.rows());
-      problem->run.trace(states, batch.rows(), &random);
-      const State* column = states.data();
-      for (const Node node : problem->factors.hidden()) {
-        std::copy_n(column, batch.rows(), batch.states(node).begin());
-        column += batch.rows();
-      }
+      problem->draw(batch, random);
       for (const auto& [node, value] : query.evidence.values) batch.fill(node, value);
       for (const Node node : barren) query.network.conditional(node)->sample(batch, random);
     }};

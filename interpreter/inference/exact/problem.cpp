@@ -1,6 +1,7 @@
 #include "inference/exact/problem.hpp"
 
 #include <algorithm>
+#include "inference/batches.hpp"
 
 namespace bn::exact {
 namespace {
@@ -19,15 +20,6 @@ Nodes hidden_among(const Network& network, NodeSpan families, const Batch& obser
 }
 
 }  // namespace
-
-Batch observed_row(const Query& query) {
-  std::vector<Variable> variables;
-  variables.reserve(query.evidence.values.size());
-  for (const auto& [node, value] : query.evidence.values) variables.push_back(query.network.variable(node));
-  Batch row(variables, 1);
-  for (const auto& [node, value] : query.evidence.values) row.set(node, only_row, value);
-  return row;
-}
 
 Problem::Problem(const Query& query, NodeSpan families, Missing missing)
     : query(query),
@@ -73,6 +65,16 @@ void Problem::prepare(Goal goal) {
 const Total& Problem::solve() {
   run.execute(inputs);
   return run.total();
+}
+
+void Problem::draw(Batch& batch, Random& random) const {
+  std::vector<State> states(factors.sizes().size() * batch.rows());
+  run.trace(states, batch.rows(), &random);
+  const State* column = states.data();
+  for (const Node node : factors.hidden()) {
+    std::copy_n(column, batch.rows(), batch.states(node).begin());
+    column += batch.rows();
+  }
 }
 
 }  // namespace bn::exact

@@ -6,9 +6,6 @@
 
 namespace bn::exact {
 
-/// The values that the evidence gives, as a batch of one row.
-Batch observed_row(const Query& query);
-
 /// One elimination for one question: some conditionals times the evidence on their variables.
 class Problem {
  public:
@@ -28,6 +25,9 @@ class Problem {
 
   /// Runs the plan.
   const Total& solve();
+
+  /// Draws the hidden variables' columns. The plan must be traced, and have run.
+  void draw(Batch& batch, Random& random) const;
 
   const Query& query;
   Batch observed;  ///< One row.

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <optional>
 
+#include "inference/batches.hpp"
 #include "network/batch_rows.hpp"
 #include "network/conditionals/table.hpp"
 
@@ -268,15 +269,8 @@ class Chunk {
     Batch batch(members, completions.size());
     completions.fill(batch, 0);
     batch.weights = std::move(completion_weights_[node]);
-    if (batch.rows() > 0 && std::ranges::all_of(batch.weights, [](double weight) { return weight > 0; })) {
-      gathered.completed.emplace_back(node, std::move(batch));
-      return;
-    }
-    std::vector<std::size_t> possible;
-    for (std::size_t row = 0; row < batch.rows(); ++row) {
-      if (batch.weights[row] > 0) possible.push_back(row);
-    }
-    if (!possible.empty()) gathered.completed.emplace_back(node, batch.select(possible));
+    batch = weighty_rows(std::move(batch));
+    if (batch.rows() > 0) gathered.completed.emplace_back(node, std::move(batch));
   }
 
   RowWork& work_;

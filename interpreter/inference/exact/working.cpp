@@ -6,8 +6,8 @@
 #include "graph/node_sets.hpp"
 #include "inference/exact/possibility.hpp"
 #include "inference/exact/problem.hpp"
-#include "inference/exact/ratio.hpp"
 #include "inference/relevance.hpp"
+#include "inference/supposition.hpp"
 #include "support/error.hpp"
 #include "support/spelling.hpp"
 
@@ -150,7 +150,7 @@ Working joint_working(const Query& query, NodeSpan targets) {
 Working probability_working(const Query& query, const Event& event) {
   Working working;
   const Nodes families = exact::prune(query, evidence_nodes({event}), working);
-  const exact::Supposition supposed = exact::suppose(query, event);
+  const Supposition supposed = suppose(query, event);
   if (supposed.is_contradiction)
     fail("the event contradicts the evidence, so it has probability 0 with no working");
   working.main = exact::Recorder(supposed.query, families, {}, {}).record();

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "network/batch_rows.hpp"
 #include "support/error.hpp"
 

@@ -23,9 +23,11 @@ constexpr std::size_t rows_per_wave = 256, rows_together = 32;
 bool is_decoder(const Question& question, const Decoder& decoder, const std::vector<bool>& is_parent) {
   const Network& network = question.network;
   const Nodes latent = sorted_set(decoder.latent);
-  Block block{{}, joined(decoder.latent, decoder.outputs)};
-  for (const Node node : block.factors) {
-    if (!network.conditional(node) || !without(network.graph().parents(node), latent).empty()) return false;
+  const Nodes families = joined(decoder.latent, decoder.outputs);
+  const auto is_latent = [&](Node node) { return std::ranges::binary_search(latent, node); };
+  for (const Node node : families) {
+    if (!network.conditional(node) || !std::ranges::all_of(network.graph().parents(node), is_latent))
+      return false;
   }
   for (const Node node : decoder.outputs) {
     const Domain& domain = network.domain(node);
@@ -35,7 +37,7 @@ bool is_decoder(const Question& question, const Decoder& decoder, const std::vec
     if (is_parent[node] && count_gaps(question.rows, network.variable(node)) > 0) return false;
   }
   return std::ranges::any_of(
-      split_into_blocks(network, block.factors, sorted_set(decoder.outputs)).blocks,
+      split_into_blocks(network, families, sorted_set(decoder.outputs)).blocks,
       [&](const Block& part) { return first_not_gaussian(network, part).has_value(); });
 }
 

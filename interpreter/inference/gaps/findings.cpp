@@ -7,7 +7,6 @@
 #include <numeric>
 
 #include "inference/continuous/spread.hpp"
-#include "network/batch_rows.hpp"
 #include "support/numbers.hpp"
 
 namespace bn::gaps {
@@ -81,10 +80,6 @@ void collect(const Question& question, Rows rows, CaseFindings cases, std::span<
     findings.completed.emplace_back(node, std::move(points));
   }
   for (const auto& posterior : cases.posteriors) collect_posterior(question, rows, posterior, shares);
-}
-
-void gather(const Batch& from, Rows rows, NodeSpan nodes, const Network& network, Batch& to) {
-  for (const Node node : nodes) copy_cells(from, node, rows, to, network.variable(node));
 }
 
 std::vector<std::size_t> repeated(Rows rows, std::size_t times) {

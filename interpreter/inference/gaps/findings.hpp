@@ -77,9 +77,6 @@ struct CaseFindings {
 void collect(const Question& question, Rows rows, CaseFindings cases, std::span<const double> shares,
              Findings& findings);
 
-/// Copies columns, with row r of `to` from row rows[r] of `from`.
-void gather(const Batch& from, Rows rows, NodeSpan nodes, const Network& network, Batch& to);
-
 /// Each of the rows, `times` times over.
 std::vector<std::size_t> repeated(Rows rows, std::size_t times);
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/gaps/decoder.hpp"
 #include "inference/gaps/piece_solver.hpp"
 #include "network/batch_rows.hpp"
@@ -75,13 +76,7 @@ class Totals {
   }
 
   void add_completed(Node node, Batch batch) {
-    if (!std::ranges::all_of(batch.weights, [](double weight) { return weight > 0; })) {
-      std::vector<std::size_t> weighty;
-      for (std::size_t row = 0; row < batch.rows(); ++row) {
-        if (batch.weights[row] > 0) weighty.push_back(row);
-      }
-      batch = batch.select(weighty);
-    }
+    batch = weighty_rows(std::move(batch));
     if (batch.rows() == 0) return;
     std::vector<Batch>& batches = completed_[node];
     if (batches.empty() || batches.back().rows() + batch.rows() > completed_batch_rows) {

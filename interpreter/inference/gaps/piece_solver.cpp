@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/discrete_remainder.hpp"
 #include "inference/exact/row_solver.hpp"
 #include "inference/gaps/weighting.hpp"

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "support/kernel.hpp"
 
 namespace bn::gaps {

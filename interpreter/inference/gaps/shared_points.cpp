@@ -20,6 +20,7 @@ constexpr double radius = 6.2;
 constexpr double least_log_share = -30;
 
 constexpr std::size_t tile = SharedPoints::tile;
+static_assert(tile == dense_lanes, "bounds are laid out in whole tiles by dense_width()");
 
 /// Where a row's terms start within a tile's.
 struct RowTerms {

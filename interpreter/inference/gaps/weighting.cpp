@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/blocks.hpp"
 #include "inference/continuous/normal.hpp"
 #include "inference/sampling/forward.hpp"
+#include "inference/sampling/possibility.hpp"
 #include "network/batch_rows.hpp"
 
 namespace bn::gaps {
@@ -51,6 +53,7 @@ Findings by_weighting(const Question& question, const Piece& piece, Rows rows) {
     Evidence evidence;
     for (const Node node : piece.given) evidence.values.push_back({node, question.rows.value(node, row)});
     const sampling::Posterior posterior(network, evidence, piece.families, drawn);
+    sampling::require_weighable(posterior);
     std::vector<double> shares;
     double log_total = 0;
     for (std::size_t samples = first_samples;; samples *= 4) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "inference/batches.hpp"
 #include "inference/sampling/agreement.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/sampling/possibility.hpp"
@@ -33,7 +34,7 @@ void start(const Query& query, const Sweep& sweep, Batch& chains, Random& random
   if (found < fewest_starts) fail_to_agree(query, sweep.posterior());
   std::vector<std::size_t> repeats(chains.rows() - found);
   for (std::size_t i = 0; i < repeats.size(); ++i) repeats[i] = i % found;
-  copy_rows(query.network, chains, repeats, chains, found);
+  gather(chains, repeats, chains.nodes(), query.network, chains, found);
   for (std::size_t i = 0; i < settling_sweeps; ++i) sweep.apply(chains, random);
 }
 
@@ -60,13 +61,14 @@ std::size_t find_agreeing_rows(const Sweep& sweep, Batch& found, Random& random,
     for (std::size_t row = 0; row < trial.rows() && count + rows.size() < wanted; ++row) {
       if (std::isfinite(of_evidence[row] + of_priors[row])) rows.push_back(row);
     }
-    copy_rows(posterior.network(), trial, rows, found, count);
+    gather(trial, rows, trial.nodes(), posterior.network(), found, count);
     count += rows.size();
   }
   return count;
 }
 
 Chains warm_chains(const Query& query, const Sweep& sweep) {
+  require_weighable(sweep.posterior());
   const bool is_cheap = sweep.cost() <= cheap_cost;
   const std::size_t groups = is_cheap ? 4 : 2, rows = is_cheap ? 64 : 32;
   const Trace empty(sweep.posterior(), rows);

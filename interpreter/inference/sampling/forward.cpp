@@ -88,9 +88,13 @@ void draw_and_reject(const Posterior& posterior, Batch& batch, Random& random,
                         name_source(child.name)),
             "use method = weighting, or condition on an interval");
       }
-      read_column(child, batch, cells);
       const double seen = posterior.observed_value(child.node);
-      for (double& cell : cells) cell = cell == seen ? 0 : log_of_zero;
+      if (child.domain->kind() == Domain::Kind::real) {
+        log_density_at(*term.conditional, seen, batch, cells);  // Exactly allows for rounding
+      } else {
+        read_column(child, batch, cells);
+        for (double& cell : cells) cell = cell == seen ? 0 : log_of_zero;
+      }
     } else {
       term.log_value(batch, cells);
     }

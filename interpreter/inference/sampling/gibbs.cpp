@@ -2,9 +2,11 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/sampling/chains.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/sampling/monte_carlo.hpp"
+#include "inference/sampling/possibility.hpp"
 #include "inference/sampling/solvers.hpp"
 #include "inference/sampling/strands.hpp"
 #include "support/numbers.hpp"
@@ -76,6 +78,7 @@ class Gibbs final : public MonteCarlo {
       read.insert(read.end(), term.nodes.begin(), term.nodes.end() - (term.conditional != nullptr ? 1 : 0));
     }
     for (const Observation& value : reals) {
+      require_weighable(posterior, value.node);
       if (!contains(read, value.node)) continue;
       throw Unsuitable(
           fmt::format(
@@ -83,17 +86,8 @@ class Gibbs final : public MonteCarlo {
               name_source(query.network.name(value.node))),
           "ask for the probability of an interval");
     }
-    const auto likelihood = [&](const Batch& chains, std::span<double> out) {
-      evaluate_event(query.network, rest, chains, out);
-      Batch at_values = chains;
-      std::vector<double> logs(out.size());
-      for (const auto& [node, value] : reals) {
-        at_values.fill(node, value);
-        query.network.conditional(node)->log_density(at_values, logs);
-        for (std::size_t row = 0; row < out.size(); ++row) out[row] *= std::exp(logs[row]);
-      }
-    };
-    const Summary summary = run(query, posterior, {.scalars = {likelihood}});
+    const Summary summary =
+        run(query, posterior, {.scalars = {std::bind_front(evaluate_event, std::cref(posterior), event)}});
     const Moments& density = summary.scalars[0];
     if (!(density.mean > least_density_in_errors * density.mean_error)) {
       throw Unsuitable(
@@ -114,7 +108,7 @@ class Gibbs final : public MonteCarlo {
         for (std::size_t i = 0; i < gap; ++i) sweep->apply(group, random);
         std::vector<std::size_t> rows(std::min(group.rows(), out.rows() - filled));
         std::iota(rows.begin(), rows.end(), 0);
-        copy_rows(query.network, group, rows, out, filled);
+        gather(group, rows, group.nodes(), query.network, out, filled);
         filled += rows.size();
       }
     };

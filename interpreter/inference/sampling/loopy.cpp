@@ -135,8 +135,9 @@ class Loopy final : public Solver {
 
   Estimate probability(const Query& query, const Event& event) override {
     const Nodes nodes = evidence_nodes({event});
-    const auto holds = std::bind_front(evaluate_event, std::cref(query.network), event);
-    return {.value = Beliefs(query, nodes).moments(nodes, holds).mean, .how = by_loopy()};
+    const Beliefs beliefs(query, nodes);
+    const auto holds = std::bind_front(evaluate_event, std::cref(beliefs.posterior), event);
+    return {.value = beliefs.moments(nodes, holds).mean, .how = by_loopy()};
   }
 
   Moments moments(const Query& query, const Expression& scalar) override {

@@ -7,6 +7,7 @@
 #include "inference/sampling/possibility.hpp"
 #include "inference/sampling/shape.hpp"
 #include "inference/sampling/solvers.hpp"
+#include "inference/supposition.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 
@@ -125,15 +126,11 @@ Marginals MonteCarlo::measure_each(const Query& query, NodeSpan targets, bool wi
 Estimate MonteCarlo::probability(const Query& query, const Event& event) {
   const Nodes targets = evidence_nodes({event});
   const Posterior posterior = relevant_posterior(query, targets);
-  const auto is_contradicted = [&](const Observation& wanted) {
-    return !posterior.is_hidden(wanted.node) && posterior.observed_value(wanted.node) != wanted.value;
-  };
-  const auto has_density = [&](const Observation& wanted) { return posterior.has_density(wanted.node); };
-  const bool is_certain =
-      posterior.hidden_among(targets).empty() || std::ranges::any_of(event.values, is_contradicted);
-  if (!is_certain && std::ranges::any_of(event.values, has_density)) return density(query, posterior, event);
+  const Supposition supposed = suppose(query, event);
+  const bool is_certain = supposed.is_contradiction || posterior.hidden_among(targets).empty();
+  if (!is_certain && supposed.is_density) return density(query, posterior, event);
   const Summary summary =
-      run(query, posterior, {.scalars = {std::bind_front(evaluate_event, std::cref(query.network), event)}});
+      run(query, posterior, {.scalars = {std::bind_front(evaluate_event, std::cref(posterior), event)}});
   const double p = std::clamp(summary.scalars[0].mean, 0.0, 1.0);
   if (p == 0 && !is_certain) {
     for (const Observation& wanted : event.values) require_no_density(posterior, wanted.node);

@@ -7,6 +7,8 @@
 #include "inference/sampling/chains.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/sampling/solvers.hpp"
+#include "inference/supposition.hpp"
+#include "network/conditionals/cases.hpp"
 #include "support/spelling.hpp"
 
 namespace bn::sampling {
@@ -60,6 +62,36 @@ void require_no_density(const Posterior& posterior, Node node) {
       fmt::format("{} is an exact function of real variables, and no sample matches its value",
                   name_source(posterior.network().name(node))),
       "give it a little noise with Normal, or condition on an interval");
+}
+
+void require_weighable(const Posterior& posterior, Node node) {
+  const Network& network = posterior.network();
+  if (network.domain(node).kind() != Domain::Kind::real) return;
+  const auto* const table = dynamic_cast<const Cases*>(network.conditional(node).get());
+  const auto is_unmatched = [&](const Case& each) {
+    return !posterior.hidden_among(fixing_reals(*each.conditional)).empty();
+  };
+  if (table == nullptr || table->is_deterministic() || std::ranges::none_of(table->cases(), is_unmatched))
+    return;
+  // Observed parents may rule that row out.
+  Nodes keys = posterior.hidden_among(network.graph().parents(node));
+  std::erase_if(keys, [&](Node parent) { return !network.domain(parent).is_discrete(); });
+  const auto refuse = [&](std::size_t index, Batch&, std::span<const std::size_t>) {
+    if (!is_unmatched(table->cases()[index])) return;
+    throw Unsuitable(
+        fmt::format(
+            "one row of the table of {} fixes it by hidden real variables, so no sample matches its value",
+            name_source(network.name(node))),
+        "give that row a little noise with Normal");
+  };
+  table->split(posterior.every_setting(keys, table->family().nodes()), refuse);
+}
+
+void require_weighable(const Posterior& posterior) {
+  for (const Term& term : posterior.terms()) {
+    if (term.role == Term::Role::evidence && term.conditional != nullptr)
+      require_weighable(posterior, term.nodes.back());
+  }
 }
 
 Posterior relevant_posterior(const Query& query, NodeSpan targets) {

@@ -16,6 +16,13 @@ void require_possible(const Query& query, const Posterior& posterior);
 /// samples cannot show.
 void require_no_density(const Posterior& posterior, Node node);
 
+/// Throws Unsuitable where a row of the variable's table fixes it by hidden reals and another gives it a
+/// density. No sample would meet a value through the first, so the second would get all the weight.
+void require_weighable(const Posterior& posterior, Node node);
+
+/// The same for each observed variable.
+void require_weighable(const Posterior& posterior);
+
 /// The terms that bear on the targets. The evidence that it leaves out is checked to be possible.
 Posterior relevant_posterior(const Query& query, NodeSpan targets);
 

@@ -153,15 +153,6 @@ std::size_t Posterior::block_rows() const {
   return std::clamp(std::bit_floor(cells / (columns_.size() + 1)), Batch::padding, most_rows);
 }
 
-Evidence with_event(Evidence evidence, const Event& event) {
-  const Nodes observed = evidence_nodes({{evidence.values}});
-  for (const Observation& value : event.values) {
-    if (!std::ranges::binary_search(observed, value.node)) evidence.values.push_back(value);
-  }
-  std::ranges::copy(event.conditions, std::back_inserter(evidence.conditions));
-  return evidence;
-}
-
 void read_column(const Variable& variable, const Batch& batch, std::span<double> out) {
   if (variable.domain->is_discrete()) {
     std::ranges::copy(batch.states(variable.node), out.begin());
@@ -170,22 +161,38 @@ void read_column(const Variable& variable, const Batch& batch, std::span<double>
   }
 }
 
-void evaluate_event(const Network& network, const Event& event, const Batch& batch, std::span<double> out) {
+void log_density_at(const Conditional& conditional, double value, const Batch& batch, std::span<double> out) {
+  const Family& family = conditional.family();
+  Batch rows(family, 0);
+  append_rows(rows, batch, family.parents, 0, batch.rows());
+  rows.fill(family.child.node, value);
+  conditional.log_density(rows, out);
+}
+
+void evaluate_event(const Posterior& posterior, const Event& event, const Batch& batch,
+                    std::span<double> out) {
+  const Network& network = posterior.network();
   std::ranges::fill(out, 1);
   std::vector<double> cells(out.size());
-  for (const auto& [node, value] : event.values) {
-    read_column(network.variable(node), batch, cells);
-    for (std::size_t row = 0; row < out.size(); ++row) out[row] *= static_cast<double>(cells[row] == value);
+  const auto multiply = [&](auto factor_of) {
+    for (std::size_t row = 0; row < out.size(); ++row) {
+      const double factor = factor_of(cells[row]);
+      out[row] = factor > 0 && out[row] > 0 ? out[row] * factor : 0;  // a density may be infinite
+    }
+  };
+  for (const Observation& wanted : event.values) {
+    if (posterior.is_hidden(wanted.node) && network.domain(wanted.node).kind() == Domain::Kind::real) {
+      log_density_at(*network.conditional(wanted.node), wanted.value, batch, cells);
+      multiply([](double log) { return std::exp(log); });
+    } else {
+      read_column(network.variable(wanted.node), batch, cells);
+      multiply([&](double cell) { return static_cast<double>(cell == wanted.value); });
+    }
   }
   for (const Expression& condition : event.conditions) {
     condition.evaluate(batch, cells);
-    for (std::size_t row = 0; row < out.size(); ++row) out[row] *= static_cast<double>(holds(cells[row]));
+    multiply([](double truth) { return static_cast<double>(holds(truth)); });
   }
-}
-
-void copy_rows(const Network& network, const Batch& from, std::span<const std::size_t> rows, Batch& to,
-               std::size_t first) {
-  for (const Node node : from.nodes()) copy_cells(from, node, rows, to, network.variable(node), first);
 }
 
 }  // namespace bn::sampling

@@ -86,21 +86,18 @@ class Posterior {
   std::vector<ConditionalPtr> tables_;  // in place of small formulas
 };
 
-/// The evidence and the event together. The event's values for variables that are already observed are
-/// dropped.
-Evidence with_event(Evidence evidence, const Event& event);
-
 /// As Term::cost().
 double cost_of(const Conditional& conditional);
 
 /// A column of either kind, as numbers.
 void read_column(const Variable& variable, const Batch& batch, std::span<double> out);
 
-/// 1 in the rows where the event holds, and otherwise 0.
-void evaluate_event(const Network& network, const Event& event, const Batch& batch, std::span<double> out);
+/// The log of the mass or density that each row's parents give to one value of the child.
+void log_density_at(const Conditional& conditional, double value, const Batch& batch, std::span<double> out);
 
-/// Copies the chosen rows to those from `first` on, of a batch that has at least the same columns.
-void copy_rows(const Network& network, const Batch& from, std::span<const std::size_t> rows, Batch& to,
-               std::size_t first);
+/// 1 in the rows where the event holds, and otherwise 0. A value of a hidden real variable counts for its
+/// mass or density given the row's parents, since Exactly allows for rounding.
+void evaluate_event(const Posterior& posterior, const Event& event, const Batch& batch,
+                    std::span<double> out);
 
 }  // namespace bn::sampling

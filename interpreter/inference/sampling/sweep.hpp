@@ -16,7 +16,6 @@ class Sweep {
   Sweep(const Posterior& posterior, const Context& context);
 
   const Posterior& posterior() const { return *posterior_; }
-  const Context& context() const { return *context_; }
 
   /// Those of single variables, parents first; then the blocks.
   const std::vector<Move>& moves() const { return moves_; }

@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "inference/batches.hpp"
 #include "inference/sampling/forward.hpp"
 #include "inference/sampling/monte_carlo.hpp"
 #include "inference/sampling/possibility.hpp"
 #include "inference/sampling/solvers.hpp"
 #include "inference/sampling/strands.hpp"
+#include "inference/supposition.hpp"
 #include "support/numbers.hpp"
 
 namespace bn::sampling {
@@ -37,7 +39,7 @@ class Forward final : public MonteCarlo {
     for (const Term& term : posterior.terms()) {
       if (term.conditional != nullptr) nodes.push_back(term.nodes.back());
     }
-    const Evidence both = with_event(query.evidence, event);
+    const Evidence both = suppose(query, event).query.evidence;
     Summary above;
     try {
       above = run_enough(query, Posterior(query.network, both, nodes, {}), {}, estimating_numerator);
@@ -80,7 +82,7 @@ class Forward final : public MonteCarlo {
         for (std::size_t row = 0; row < batch.rows() && filled + rows.size() < out.rows(); ++row) {
           if (levels[row] < weights[row]) rows.push_back(row);
         }
-        copy_rows(query.network, batch, rows, out, filled);
+        gather(batch, rows, batch.nodes(), query.network, out, filled);
         filled += rows.size();
       }
     };
@@ -95,6 +97,7 @@ class Forward final : public MonteCarlo {
 
   Summary run_enough(const Query& query, const Posterior& posterior, const Measure& measure,
                      Substream substream) const {
+    require_weighable(posterior);
     double cost = 1;
     for (const Term& term : posterior.terms()) cost += term.cost();
     const double affordable = std::max(fewest_samples, budget / cost);

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/sampling/possibility.hpp"
 #include "inference/sampling/strands.hpp"
 #include "inference/sampling/sweep.hpp"
@@ -44,7 +45,7 @@ FirstSamples first_samples(const Query& query, Method method, NodeSpan targets, 
     strands.draw(strand, batch, [&](std::span<double> log_weights) {
       std::vector<std::size_t> rows(std::min(batch.rows(), first.rows.rows() - first.log_weights.size()));
       std::iota(rows.begin(), rows.end(), 0);
-      copy_rows(query.network, batch, rows, first.rows, first.log_weights.size());
+      gather(batch, rows, batch.nodes(), query.network, first.rows, first.log_weights.size());
       std::ranges::copy(log_weights.first(rows.size()), std::back_inserter(first.log_weights));
     });
   }

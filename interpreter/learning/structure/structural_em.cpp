@@ -114,7 +114,7 @@ ScoredGraph structural_em(const std::vector<Variable>& variables, const Batch& r
   for (std::size_t round = 1, idle = 0;; ++round) {
     ScoredGraph found = search(completion.columns());
     const Network network = completion.fit(found.graph, context);
-    const auto solver = make_row_solver(network, all_nodes(network.size()), context, seed);
+    const auto solver = make_row_solver(context, seed);
     std::vector<double> likelihoods(rows.rows());
     solver->score(network, completion.given(), likelihoods);
     const double objective = std::reduce(likelihoods.begin(), likelihoods.end()) - cost * found.parameters;

@@ -1,4 +1,4 @@
-#include "inference/continuous/real_information.hpp"
+#include "inference/real_information.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "graph/node_sets.hpp"
+#include "inference/batches.hpp"
 #include "inference/continuous/gaussian_block.hpp"
 #include "inference/continuous/reduction.hpp"
 #include "inference/exact/possibility.hpp"
-#include "inference/gaps/findings.hpp"
 #include "inference/rows.hpp"
 #include "support/error.hpp"
 
@@ -140,7 +140,7 @@ class Scorer {
   Scorer(const Query& query, NodeSpan nodes)
       : network_(query.network),
         columns_(network_.variables(nodes), 0),
-        solver_(make_row_solver(network_, nodes, query.context)) {}
+        solver_(make_row_solver(query.context)) {}
 
   std::vector<double> score(const Batch& samples) {
     std::vector<double*> places;
@@ -154,7 +154,7 @@ class Scorer {
       if (is_new) new_rows.push_back(row);
     }
     columns_.resize(new_rows.size());
-    gaps::gather(samples, new_rows, columns_.nodes(), network_, columns_);
+    gather(samples, new_rows, columns_.nodes(), network_, columns_);
     std::vector<double> logs(new_rows.size());
     if (!logs.empty() && !columns_.nodes().empty()) solver_->score(network_, columns_, logs);
     if (solver_->how().method > Method::quadrature) {
