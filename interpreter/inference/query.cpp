@@ -1,5 +1,7 @@
 #include "inference/query.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 

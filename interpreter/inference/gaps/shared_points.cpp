@@ -38,7 +38,9 @@ BN_KERNEL void add_logs(const double* terms, const RowTerms& row, double* __rest
 }
 
 BN_KERNEL void subtract_squares(const double* terms, const RowTerms& row, double* __restrict out) noexcept {
-  for (const auto& [first, value] : row.normals) {
+  for (const auto& normal : row.normals) {
+    const std::size_t first = normal.first;
+    const double value = normal.second;  // clang cannot use a structured binding in an OpenMP loop
     const double* const means = terms + first;
 #pragma omp simd
     for (std::size_t i = 0; i < tile; ++i) {
