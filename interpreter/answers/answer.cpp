@@ -31,6 +31,13 @@ void Fields::texts(std::span<const std::string> values) {
   end();
 }
 
+void Answer::write_object(Fields& fields) const {
+  fields.begin_object();
+  fields.key("kind").text(kind());
+  write_fields(fields);
+  fields.end();
+}
+
 AnswerPtr make_message(std::string kind, std::string text) {
   return std::make_shared<Message>(std::move(kind), std::move(text));
 }

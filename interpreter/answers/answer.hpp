@@ -42,6 +42,9 @@ class Answer {
 
   /// For people. Ends with a line break.
   virtual void write_text(Screen& screen) const = 0;
+
+  /// One object: the kind, then the fields.
+  void write_object(Fields& fields) const;
 };
 
 using AnswerPtr = std::shared_ptr<const Answer>;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "answers/named_graph.hpp"
+#include "answers/probabilities.hpp"
 #include "graph/equivalence.hpp"
 #include "graph/node_sets.hpp"
 #include "graph/paths.hpp"
@@ -133,9 +134,7 @@ Drawing draw_marginals(const Query& query, const Marginals& marginals, NodeSpan 
     drawing.vertices[node].bars.clear();
   }
   for (const Node node : asked) drawing.vertices[node].role = Drawing::Role::asked;
-  if (marginals.how.method != Method::exact) {
-    drawing.caption = fmt::format("Approximate, by the method {}.", method_name(marginals.how.method));
-  }
+  drawing.caption = method_caption(marginals.how.method);
   return drawing;
 }
 

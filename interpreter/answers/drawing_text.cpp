@@ -31,8 +31,6 @@ Cell name_cell(const Drawing::Vertex& vertex) {
   return {text, styles[static_cast<std::size_t>(vertex.role)]};
 }
 
-std::size_t width_of(std::string_view text) { return display_width(printable(text)); }
-
 /// A vertex's lines of text.
 struct Label {
   std::vector<Row> lines;
@@ -43,15 +41,15 @@ Label label_of(const Drawing::Vertex& vertex) {
   Label label{{{name_cell(vertex)}}};
   if (!vertex.remark.empty()) label.lines.push_back({vertex.remark});
   std::size_t widest = 0;
-  for (const Drawing::Bar& each : vertex.bars) widest = std::max(widest, width_of(each.label));
+  for (const Drawing::Bar& each : vertex.bars) widest = std::max(widest, shown_width(each.label));
   for (const auto& [state, share] : vertex.bars) {
     Cell filled = bar(share, bar_columns);
     filled.text.append(bar_columns - display_width(filled.text), ' ');
     label.lines.push_back(
-        {fmt::format("{}{} {:.2f} ", state, std::string(widest - width_of(state), ' '), share), filled});
+        {fmt::format("{}{} {:.2f} ", state, std::string(widest - shown_width(state), ' '), share), filled});
   }
   for (const Row& line : label.lines) {
-    label.width = std::max(label.width, width_of(line[0].text) + (line.size() > 1 ? bar_columns : 0));
+    label.width = std::max(label.width, shown_width(line[0].text) + (line.size() > 1 ? bar_columns : 0));
   }
   return label;
 }
@@ -227,7 +225,7 @@ class Painter {
       exit.row = top;
       if (index >= labels_.size()) continue;
       for (const Row& line : labels_[index].lines) {
-        const std::size_t width = line.size() > 1 ? labels_[index].width : width_of(line[0].text);
+        const std::size_t width = line.size() > 1 ? labels_[index].width : shown_width(line[0].text);
         std::size_t column = exit.column - (std::max<std::size_t>(width, 1) - 1) / 2;
         for (const Cell& cell : line) column = canvas_.put(exit.row, column, cell);
         ++exit.row;

@@ -66,12 +66,7 @@ void AssertAnswer::write_fields(Fields& fields) const {
   if (passed) return;
   fields.key("findings").texts(findings);
   fields.key("reasons").begin_list();
-  for (const AnswerPtr& reason : reasons) {
-    fields.begin_object();
-    fields.key("kind").text(reason->kind());
-    reason->write_fields(fields);
-    fields.end();
-  }
+  for (const AnswerPtr& reason : reasons) reason->write_object(fields);
   fields.end();
 }
 

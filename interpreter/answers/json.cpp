@@ -3,6 +3,7 @@
 
 #include "answers/answer.hpp"
 #include "support/numbers.hpp"
+#include "support/spelling.hpp"
 #include "support/text.hpp"
 
 namespace bn {
@@ -35,20 +36,13 @@ class JsonWriter final : public Fields {
 
   void text(std::string_view value) override {
     start_value();
-    out_ += '"';
     if (std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
-      out_ += value;
+      out_.append(1, '"').append(value) += '"';
     } else {
-      // Once backslashes and quotes are escaped, printable()'s escapes are JSON's, but for stray bytes.
-      std::string escaped;
-      for (const char c :
-           find_invalid_utf8(value) == std::string_view::npos ? std::string(value) : printable(value)) {
-        if (c == '"' || c == '\\') escaped += '\\';
-        escaped += c;
-      }
-      out_ += printable(escaped);
+      // The language's escapes are JSON's, but for those of stray bytes.
+      out_ += bn::quoted(find_invalid_utf8(value) == std::string_view::npos ? std::string(value)
+                                                                            : printable(value));
     }
-    out_ += '"';
   }
 
   void begin_list() override { open('[', ']'); }
@@ -82,10 +76,7 @@ class JsonWriter final : public Fields {
 
 void append_json(std::string& out, const Answer& answer) {
   JsonWriter writer(out);
-  writer.begin_object();
-  writer.key("kind").text(answer.kind());
-  answer.write_fields(writer);
-  writer.end();
+  answer.write_object(writer);
   out += '\n';
 }
 

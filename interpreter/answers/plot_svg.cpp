@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "answers/plot.hpp"
+#include "answers/screen.hpp"
 #include "support/error.hpp"
 #include "support/markup.hpp"
 #include "support/numbers.hpp"
-#include "support/text.hpp"
 
 namespace bn {
 namespace {
@@ -18,9 +18,7 @@ constexpr double character_width = 7.2;
 constexpr double chart_width = 520;
 
 const char* colour_of(std::size_t series) { return colours[series % colours.size()]; }
-double text_width(std::string_view text) {
-  return character_width * static_cast<double>(display_width(printable(text)));
-}
+double text_width(std::string_view text) { return character_width * static_cast<double>(shown_width(text)); }
 
 class Chart {
  public:

@@ -71,6 +71,10 @@ void write_provenance(Screen& screen, const Provenance& how) {
   screen.paragraph(text, Style::notice, 2).paragraph(how.remark, Style::notice, 2);
 }
 
+std::string method_caption(Method method) {
+  return method == Method::exact ? "" : fmt::format("Approximate, by the method {}.", method_name(method));
+}
+
 void NumberAnswer::write_fields(Fields& fields) const {
   fields.key("value").number(estimate.value);
   if (estimate.is_density) fields.key("density").truth(true);

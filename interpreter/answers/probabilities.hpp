@@ -15,6 +15,9 @@ void write_provenance(Fields& fields, const Provenance& how);
 /// For a result that is not exact, a line that says how it was reached.
 void write_provenance(Screen& screen, const Provenance& how);
 
+/// The same for a picture, which has no room for errors. Empty where it is exact.
+std::string method_caption(Method method);
+
 /// `error` and `stderr` name an estimate's error in JSON.
 std::string_view error_field(const Provenance& how);
 

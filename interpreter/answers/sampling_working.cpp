@@ -38,13 +38,6 @@ std::string outcome_text(const FirstSamplesAnswer& answer, std::size_t row) {
   return product_text(factors) + " = " + weight_text(first.log_weights[row]);
 }
 
-void write_result(Fields& fields, const Answer& result) {
-  fields.key("result").begin_object();
-  fields.key("kind").text(result.kind());
-  result.write_fields(fields);
-  fields.end();
-}
-
 void write_table(Screen& screen, const sampling::GibbsStep& step) {
   const std::size_t width = step.variable.domain->size();
   const auto add_cells = [&](Row& row, std::size_t setting) {
@@ -86,7 +79,7 @@ void FirstSamplesAnswer::write_fields(Fields& fields) const {
   fields.key("weights").begin_list();
   for (const double log_weight : first.log_weights) fields.number(std::exp(log_weight));
   fields.end();
-  write_result(fields, *result);
+  result->write_object(fields.key("result"));
 }
 
 void FirstSamplesAnswer::write_text(Screen& screen) const {
@@ -130,7 +123,7 @@ void GibbsStepsAnswer::write_fields(Fields& fields) const {
     fields.end();
   }
   fields.end();
-  write_result(fields, *result);
+  result->write_object(fields.key("result"));
 }
 
 void GibbsStepsAnswer::write_text(Screen& screen) const {

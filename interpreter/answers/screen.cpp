@@ -53,16 +53,15 @@ Screen& Screen::paragraph(std::string_view text, Style style, std::size_t indent
 }
 
 Screen& Screen::table(const std::vector<Row>& rows, std::string_view alignments, std::size_t indent) {
-  const auto width_of = [](const Cell& cell) { return display_width(printable(cell.text)); };
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], shown_width(row[i].text));
   }
   for (const Row& row : rows) {
     out_.append(indent, ' ');
     for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::size_t slack = widths[i] - width_of(row[i]);
+      const std::size_t slack = widths[i] - shown_width(row[i].text);
       const bool to_right = i < alignments.size() && alignments[i] == 'r';
       out_.append(to_right ? slack : 0, ' ');
       add(row[i].text, row[i].style);
@@ -72,6 +71,8 @@ Screen& Screen::table(const std::vector<Row>& rows, std::string_view alignments,
   }
   return *this;
 }
+
+std::size_t shown_width(std::string_view text) { return display_width(printable(text)); }
 
 Cell bar(double share, std::size_t width) {
   constexpr std::array parts{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};

@@ -47,6 +47,9 @@ class Screen {
   std::size_t width_;
 };
 
+/// The columns that text takes once its control characters are escapes.
+std::size_t shown_width(std::string_view text);
+
 /// A bar of `share` times `width` columns, to an eighth of one.
 Cell bar(double share, std::size_t width = 24);
 

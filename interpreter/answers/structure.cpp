@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_lines = 60;
 
 std::string_view name_of(SearchMethod method) {
-  return std::array{"tabu", "pc", "chow_liu", "tan", "exact"}[static_cast<std::size_t>(method)];
+  return search_method_names[static_cast<std::size_t>(method)];
 }
 
 std::string_view name_of(Criterion criterion) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@
 
 // The reports of learn and compare.
 namespace bn {
+
+/// As in `with method = ...`, in the order of SearchMethod.
+constexpr std::array<std::string_view, 5> search_method_names{"tabu", "pc", "chow_liu", "tan", "exact"};
 
 struct LearnAnswer final : Answer {
   struct Strength {
