@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "evaluator/list_size.hpp"
 #include "evaluator/parts.hpp"
 #include "graph/node_sets.hpp"
 #include "support/numbers.hpp"
@@ -9,6 +10,9 @@ namespace bn {
 namespace {
 
 constexpr std::size_t max_string_bytes = 10'000'000;  // strings are paths, labels and messages
+
+/// Each turn repeats the operation, so the numbers of a longer list of estimates share their turns.
+constexpr double most_turns = 100;
 
 std::optional<Integer> as_integer(const Value& value) {
   if (const auto* const integer = value.as<Integer>()) return *integer;
@@ -29,6 +33,7 @@ double ratio(const Integer& a, const Integer& b) {
 
 /// An operator on two whole numbers, without rounding.
 std::optional<Value> exact_result(char operation, const Value& left, const Value& right) {
+  if (operation == '/' && left.as<double>() != nullptr && right.as<double>() != nullptr) return {};
   const auto a = as_integer(left), b = as_integer(right);
   if (!a || !b) return {};
   switch (operation) {
@@ -49,6 +54,34 @@ std::optional<Value> exact_result(char operation, const Value& left, const Value
     default:
       return {};
   }
+}
+
+bool has_large_number(const Value& value) {
+  if (const auto* const list = value.as<List>()) return std::ranges::any_of(*list, has_large_number);
+  return value.as<Integer>() != nullptr ||
+         (value.as<double>() != nullptr && std::abs(*value.as<double>()) > largest_exact);
+}
+
+std::size_t axis_count(const Value& value) {
+  if (!is_sequence(value)) return 0;
+  return 1 + (item_count(value) > 0 ? axis_count(item_at(value, 0)) : 0);
+}
+
+/// An operator's result on lists, with the items that doubles rounded worked out again.
+Value with_exact_items(char operation, const Value& rounded, const Value& left, const Value& right) {
+  const auto* const list = rounded.as<List>();
+  if (list == nullptr) {
+    const bool divides_by_zero = (operation == '/' || operation == '%') && to_number(right) == 0;
+    return divides_by_zero ? rounded : exact_result(operation, left, right).value_or(rounded);
+  }
+  const std::size_t axes = axis_count(rounded);
+  const auto broadcast = [&](const Value& operand, std::size_t i) {
+    return axis_count(operand) < axes ? operand : item_at(operand, item_count(operand) == 1 ? 0 : i);
+  };
+  List items;
+  for (std::size_t i = 0; i < list->size(); ++i)
+    items.push_back(with_exact_items(operation, (*list)[i], broadcast(left, i), broadcast(right, i)));
+  return make_list(std::move(items));
 }
 
 /// A function of whole numbers, where doubles might round it.
@@ -121,15 +154,14 @@ Value joined_text(std::span<const Value> operands, const Network& network) {
 }
 
 Value plain_result(std::string_view operation, std::span<const Value> operands, const Network& network) {
-  if (operands.size() == 2 && operation.size() == 1) {
+  const bool is_operator = operands.size() == 2 && operation.size() == 1;
+  if (is_operator) {
     const auto* const a = operands[0].as<double>();
     const auto* const b = operands[1].as<double>();
     const double quick = a != nullptr && b != nullptr ? quick_result(operation[0], *a, *b) : NAN;
     if (std::abs(quick) <= largest_exact) return {quick};
     if ((operation == "/" || operation == "%") && b != nullptr && *b == 0) fail("division by zero");
-    const bool is_small_quotient = operation == "/" && a != nullptr && b != nullptr;
-    if (auto result = is_small_quotient ? std::nullopt : exact_result(operation[0], operands[0], operands[1]))
-      return std::move(*result);
+    if (auto result = exact_result(operation[0], operands[0], operands[1])) return std::move(*result);
     if (auto result = set_result(operation[0], operands[0], operands[1])) return std::move(*result);
     if (operation == "+" && std::ranges::any_of(operands, is_plain_text))
       return joined_text(operands, network);
@@ -137,23 +169,29 @@ Value plain_result(std::string_view operation, std::span<const Value> operands, 
   if (auto result = exact_function(operation, operands)) return std::move(*result);
   std::vector<Expression> expressions;
   for (const Value& operand : operands) expressions.push_back(to_expression(operand, network));
-  return from_expression(Expression::apply(operation, std::move(expressions)));
+  Value result = from_expression(Expression::apply(operation, std::move(expressions)));
+  const bool may_be_rounded = is_operator && operation != "@" && result.as<List>() != nullptr &&
+                              (has_large_number(result) || std::ranges::any_of(operands, has_large_number));
+  return may_be_rounded ? with_exact_items(operation[0], result, operands[0], operands[1]) : result;
 }
 
-Method least_exact(const Value& value) {
-  Method method = value.method;
-  if (const auto* const list = value.as<List>()) {
-    for (const Value& item : *list) method = std::max(method, least_exact(item));
+/// Raises every `step`th number by its error. `skip` counts down to the next one.
+Value raised_by_error(const Value& value, std::size_t step, std::size_t& skip) {
+  if (const auto* const number = value.as<double>()) {
+    const bool is_due = skip == 0;
+    skip = is_due ? step - 1 : skip - 1;
+    return {is_due ? *number + value.error : *number};
   }
-  return method;
-}
-
-Value raised_by_error(const Value& value) {
-  if (const auto* const number = value.as<double>()) return {*number + value.error};
   if (value.as<List>() == nullptr) return value;
   List items;
-  for (const Value& item : *value.as<List>()) items.push_back(raised_by_error(item));
+  for (const Value& item : *value.as<List>()) items.push_back(raised_by_error(item, step, skip));
   return make_list(std::move(items));
+}
+
+/// In how many turns an operand's numbers are raised. All at once will do, unless their effects can cancel.
+std::size_t turns_for(std::string_view operation, const Value& operand) {
+  const bool can_cancel = operation == "dot" || operation == "@" || operation == "softmax";
+  return can_cancel ? static_cast<std::size_t>(std::min(items_within(operand), most_turns)) : 1;
 }
 
 Value with_difference_as_error(Value result, const Value& moved, Method method) {
@@ -161,11 +199,11 @@ Value with_difference_as_error(Value result, const Value& moved, Method method) 
     List items;
     for (std::size_t i = 0; i < list->size(); ++i)
       items.push_back(with_difference_as_error((*list)[i], item_at(moved, i), method));
-    result = make_list(std::move(items));
+    result.data = make_list(std::move(items)).data;
   } else if (result.as<double>() != nullptr) {
     result.error += std::abs(to_number(moved) - to_number(result));
   }
-  result.method = method;
+  result.method = std::max(result.method, method);
   return result;
 }
 
@@ -178,8 +216,12 @@ Value apply_operation(std::string_view operation, std::span<const Value> operand
     const Method method = least_exact(operands[i]);
     if (method == Method::exact) continue;
     List moved(operands.begin(), operands.end());
-    moved[i] = raised_by_error(moved[i]);
-    result = with_difference_as_error(result, plain_result(operation, moved, network), method);
+    const std::size_t turns = turns_for(operation, operands[i]);
+    for (std::size_t turn = 0; turn < turns; ++turn) {
+      std::size_t skip = turn;
+      moved[i] = raised_by_error(operands[i], turns, skip);
+      result = with_difference_as_error(result, plain_result(operation, moved, network), method);
+    }
   }
   return result;
 }

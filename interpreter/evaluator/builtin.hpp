@@ -71,10 +71,16 @@ class Call {
   std::optional<std::size_t> count_option(std::string_view name, std::size_t least = 0) const;
   std::optional<bool> truth_option(std::string_view name) const;
   std::optional<std::string> word_option(std::string_view name) const;  ///< A bare word or a string.
+  std::optional<Nodes> variables_option(std::string_view name) const;
+  std::optional<Value> value_option(std::string_view name) const;
 
   /// The position of the option's word among the choices.
   std::optional<std::size_t> choice_option(std::string_view name,
-                                           std::initializer_list<std::string_view> choices) const;
+                                           std::span<const std::string_view> choices) const;
+  std::optional<std::size_t> choice_option(std::string_view name,
+                                           std::initializer_list<std::string_view> choices) const {
+    return choice_option(name, std::span(choices));
+  }
 
   /// From the option `seed`, or else the command line's.
   std::optional<std::uint64_t> seed() const;

@@ -115,13 +115,23 @@ std::optional<std::string> Call::word_option(std::string_view name) const {
   return bound && bound->as<Text>() != nullptr ? bound->as<Text>()->text : name_of(*value);
 }
 
+std::optional<Nodes> Call::variables_option(std::string_view name) const {
+  return read_option(session, option(name), [](Session& inner, const Syntax& written) {
+    return evaluate_variables(inner, written);
+  });
+}
+
+std::optional<Value> Call::value_option(std::string_view name) const {
+  return read_option(session, option(name), evaluate);
+}
+
 std::optional<std::size_t> Call::choice_option(std::string_view name,
-                                               std::initializer_list<std::string_view> choices) const {
+                                               std::span<const std::string_view> choices) const {
   const Syntax* const value = option(name);
   if (value == nullptr) return {};
   const std::string word =
       std::ranges::count(choices, value->text) > 0 ? std::string(value->text) : *word_option(name);
-  if (const auto* found = std::ranges::find(choices, word); found != choices.end()) {
+  if (const auto found = std::ranges::find(choices, word); found != choices.end()) {
     return static_cast<std::size_t>(found - choices.begin());
   }
   const std::vector<std::string> known(choices.begin(), choices.end());

@@ -1,6 +1,5 @@
 #include "evaluator/claims.hpp"
 
-#include "answers/graph_lists.hpp"
 #include "evaluator/equations.hpp"
 #include "evaluator/events.hpp"
 #include "graph/node_sets.hpp"
@@ -187,23 +186,6 @@ Nodes observable_nodes(const Network& network) {
   Nodes nodes = all_nodes(network.size());
   std::erase_if(nodes, [&](Node node) { return network.is_unobserved(node); });
   return nodes;
-}
-
-std::size_t list_limit(const Call& call) {
-  return call.count_option("limit", 1).value_or(default_list_limit);
-}
-
-Value list_sets(const Call& call, std::vector<Nodes> sets, std::string heading, std::string remark) {
-  SetsAnswer answer;
-  answer.heading = std::move(heading);
-  answer.remark = std::move(remark);
-  answer.is_complete = cut_to_limit(sets, list_limit(call));
-  List values;
-  for (Nodes& set : sets) {
-    answer.sets.push_back(call.network().names(set));
-    values.push_back(make_set(std::move(set)));
-  }
-  return with_list_answer(make_list(std::move(values)), std::move(answer));
 }
 
 }  // namespace bn

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "evaluator/builtin.hpp"
+#include "answers/structure.hpp"
+#include "evaluator/events.hpp"
 #include "evaluator/help.hpp"
 #include "support/spelling.hpp"
 
@@ -61,13 +62,26 @@ Words paths(std::string_view partial) {
   return words;
 }
 
+bool mentions(std::string_view statement, std::string_view word) {
+  for (std::size_t at = 0; (at = statement.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || !is_word_byte(statement[at - 1])) &&
+        (end == statement.size() || !is_word_byte(statement[end])))
+      return true;
+  }
+  return false;
+}
+
+Words methods(std::string_view statement) {
+  if (mentions(statement, "learn")) return {search_method_names.begin(), search_method_names.end()};
+  const std::vector<std::string_view> names = query_method_names();
+  return {names.begin(), names.end()};
+}
+
 Words options(std::string_view statement) {
   Words words;
   for (const Builtin* builtin : builtins()) {
-    const std::size_t at = statement.find(builtin->name);
-    if (at == std::string_view::npos || (at > 0 && is_word_byte(statement[at - 1]))) continue;
-    const std::size_t end = at + builtin->name.size();
-    if (end < statement.size() && is_word_byte(statement[end])) continue;
+    if (!mentions(statement, builtin->name)) continue;
     for (const std::string& option : words_of(builtin->options)) words.push_back(option + " = ");
   }
   return words;
@@ -109,12 +123,7 @@ std::vector<Words> candidates(const Session& session, std::string_view before, s
   }
   if (partial.starts_with('"')) return {paths(partial.substr(1))};
   const std::string_view statement = trimmed(before);
-  if (compared == "method") {
-    Words methods;
-    for (int method = 1; method <= static_cast<int>(Method::loopy); ++method)
-      methods.emplace_back(method_name(static_cast<Method>(method)));
-    return {methods};
-  }
+  if (compared == "method") return {methods(statement)};
   if (before.find(" with ") != std::string_view::npos && compared.empty())
     return {options(statement), names(session)};
   const auto under = [](std::string_view heading) {

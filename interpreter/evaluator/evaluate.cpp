@@ -40,7 +40,12 @@ Value evaluate_list(Session& session, const Syntax& syntax) {
     const auto count = static_cast<double>(session.at(syntax[1][1], [&] { return item_count(source); }));
     require_list_size(count);
     double least_size = count;
+    // A failed assert shows the list, and not the parts of each of its items.
+    std::vector<std::pair<const Syntax*, Value>> unshown;
+    const Restore restore(session);
+    if (session.position.findings != nullptr) session.position.findings = &unshown;
     for_each_item(session, syntax[1], source, [&] {
+      unshown.clear();
       least_size += items_within(items.emplace_back(evaluate(session, syntax[0]))) - 1;
       require_list_size(least_size);
     });

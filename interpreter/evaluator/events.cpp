@@ -7,6 +7,7 @@
 
 #include "evaluator/parts.hpp"
 #include "evaluator/relations.hpp"
+#include "graph/node_sets.hpp"
 #include "network/batch.hpp"
 #include "network/expression_term.hpp"
 #include "support/numbers.hpp"
@@ -204,12 +205,28 @@ void require_distinct(const Call& call, Nodes nodes) {
   }
 }
 
+void require_without_values(const Posed& posed) {
+  for (const Observation& observation : posed.query.evidence.values) {
+    if (contains(posed.variables, observation.node)) {
+      fail("{} is given both with a value and without one",
+           name_source(posed.query.network.name(observation.node)));
+    }
+  }
+}
+
 Side read_side(Session& session, SyntaxSpan items) {
   const Restore restore(session);
   session.position.options = {};
   SideReader reader(session);
   for (const Syntax& item : items) reader.read_item(item);
   return std::move(reader.side);
+}
+
+std::vector<std::string_view> query_method_names() {
+  std::vector<std::string_view> names;
+  for (int method = 1; method <= static_cast<int>(Method::loopy); ++method)
+    names.push_back(method_name(static_cast<Method>(method)));
+  return names;
 }
 
 Posed pose_query(const Call& call) { return pose_query(call, call.given); }
@@ -226,14 +243,11 @@ Posed pose_query(const Call& call, SyntaxSpan given) {
               {intervened ? *intervened : call.network(), call.context(), std::move(side.evidence)},
               std::move(side.variables)};
   Query& query = posed.query;
-  if (const auto choice =
-          call.choice_option("method", {"exact", "quadrature", "weighting", "rejection", "gibbs", "loopy"})) {
+  if (const auto choice = call.choice_option("method", query_method_names()))
     query.method = static_cast<Method>(*choice + 1);
-  }
   query.samples = call.count_option("samples", 1).value_or(0);
   query.seed = call.seed().value_or(default_seed);
-  if (const Syntax* const order = call.option("order"))
-    query.order = evaluate_variables(call.session, *order);
+  query.order = call.variables_option("order").value_or(Nodes());
   require_distinct(call, query.order);
   if (!given.empty()) {
     posed.text = " | " + std::string(text_between(given.front(), given.back()));

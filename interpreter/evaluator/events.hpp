@@ -22,6 +22,9 @@ struct Posed {
   std::string text;  ///< " | G = C, do(D = hard)", or empty.
 };
 
+/// What the option `method` may be, in the order of Method from `exact` on.
+std::vector<std::string_view> query_method_names();
+
 Posed pose_query(const Call& call);
 Posed pose_query(const Call& call, SyntaxSpan given);
 
@@ -30,6 +33,10 @@ Posed pose_query_with_values(const Call& call);
 
 /// Throws if a variable is among them twice.
 void require_distinct(const Call& call, Nodes nodes);
+
+/// For a question that is asked again with each value of `posed.variables`: throws if one has a value
+/// already.
+void require_without_values(const Posed& posed);
 
 /// The variables of a question, each once; `*` stands for all that the evidence has not fixed.
 Nodes read_targets(const Call& call, const Posed& posed, SyntaxSpan items);

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "answers/settings.hpp"
 #include "evaluator/builtin.hpp"
+#include "evaluator/parts.hpp"
+#include "evaluator/relations.hpp"
 #include "graph/node_sets.hpp"
 #include "network/conditionals/table.hpp"
 #include "network/distributions.hpp"
@@ -62,14 +65,28 @@ bool compares_parent(Session& session, const Syntax& item, std::string_view dist
          std::ranges::count(session.position.parents, *node) > 0;
 }
 
-/// In Exactly(yes) and Exactly(A), a state of the child or a parent whose states are words.
-bool is_label(Session& session, const Syntax& item, const Variable& child) {
-  if (item.kind != Kind::name) return false;
-  const auto node = session.network().find(name_of(item));
-  if (!node || std::ranges::count(session.position.parents, *node) == 0) {
-    return child.domain->numbers().empty() && child.domain->find(name_of(item));
+/// The variable that a name, an element or a template's argument stands for.
+std::optional<Node> variable_at(Session& session, const Syntax& item) {
+  if (item.kind == Kind::name) {
+    const Binding* const local = find_local(session, name_of(item));
+    if (local == nullptr || !mentions_model(local->value)) return session.network().find(name_of(item));
+  } else if (item.kind != Kind::access) {
+    return {};
   }
-  return session.network().domain(*node).is_discrete() && session.network().domain(*node).numbers().empty();
+  const Variable* const variable = single_variable(evaluate(session, item), session.network());
+  return variable != nullptr ? std::optional(variable->node) : std::nullopt;
+}
+
+/// In Exactly(yes) and Exactly(A), a state of the child or the name of a parent whose states are words.
+std::optional<std::string> exact_word(Session& session, const Syntax& item, const Variable& child) {
+  if (const auto node = variable_at(session, item); node && contains(session.position.parents, *node)) {
+    const Variable& parent = session.network().variable(*node);
+    return parent.domain->is_discrete() && parent.domain->numbers().empty() ? std::optional(parent.name)
+                                                                            : std::nullopt;
+  }
+  const bool is_state =
+      item.kind == Kind::name && child.domain->numbers().empty() && child.domain->find(name_of(item));
+  return is_state ? std::optional(name_of(item)) : std::nullopt;
 }
 
 Recipe read_recipe(Session& session, const Syntax& written, const Variable& child) {
@@ -92,10 +109,10 @@ Recipe read_recipe(Session& session, const Syntax& written, const Variable& chil
          written.count > 1 && is_distribution(recipe.name) ? written[1].items() : SyntaxSpan()) {
       const bool is_named = item.kind == Kind::comparison && item.count == 3 && item[1].text == "=" &&
                             item[0].kind == Kind::name && !compares_parent(session, item, recipe.name);
+      const auto word = recipe.name == "Exactly" ? exact_word(session, item, child) : std::nullopt;
       recipe.arguments.push_back(
-          recipe.name == "Exactly" && is_label(session, item, child)
-              ? Argument{.word = name_of(item)}
-              : read_argument(session, is_named ? item[2] : item, is_named && item[0].text == "activation"));
+          word ? Argument{.word = *word}
+               : read_argument(session, is_named ? item[2] : item, is_named && item[0].text == "activation"));
       if (is_named) recipe.arguments.back().name = name_of(item[0]);
     }
   }
@@ -118,8 +135,7 @@ void read_pattern(Session& session, const Syntax& row, std::span<const Variable>
   pattern.assign(keys.size(), no_state);
   if (is_catch_all) return;
   if (states.size() != keys.size()) {
-    std::vector<std::string> names;
-    for (const Variable& key : keys) names.push_back(name_source(key.name));
+    const std::vector<std::string> names = names_source(names_of(keys));
     session.fail(
         row, fmt::format("this row names {}, but the table has {}{}{}", counted(states.size(), "state"),
                          counted(keys.size(), "discrete parent"), keys.empty() ? "" : ": ", listed(names)));

@@ -121,6 +121,14 @@ bool mentions_model(const Value& value) {
          value.as<Expression>() != nullptr;
 }
 
+Method least_exact(const Value& value) {
+  Method method = value.method;
+  if (const auto* const list = value.as<List>()) {
+    for (const Value& item : *list) method = std::max(method, least_exact(item));
+  }
+  return method;
+}
+
 bool is_plain_text(const Value& value) {
   return value.as<Text>() != nullptr && !value.as<Text>()->is_number();
 }

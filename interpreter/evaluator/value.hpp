@@ -88,6 +88,13 @@ Value make_set(Nodes nodes);
 /// A command's report: it prints as the answer and has the answer's fields.
 Value make_report(AnswerPtr answer);
 
+/// A value that prints as the answer.
+template <typename Shown>
+Value with_answer(Value value, Shown answer) {
+  value.answer = std::make_shared<const Shown>(std::move(answer));
+  return value;
+}
+
 /// The answer's fields as a Record.
 Value fields_of(const Answer& answer);
 
@@ -105,6 +112,9 @@ AnswerPtr answer_for(const Value& value, const Network& network);
 
 /// Whether it holds variables or params, and so belongs to one model.
 bool mentions_model(const Value& value);
+
+/// Among the methods of the value and of its items.
+Method least_exact(const Value& value);
 
 bool is_plain_text(const Value& value);  ///< A string that does not count as a number.
 bool is_sequence(const Value& value);    ///< A list or a range.

@@ -102,7 +102,7 @@ struct ValueAnswer final : Answer {
     write_detached(fields.key("value"), value);
     if (value.method == Method::exact) return;
     fields.key("method").text(method_name(value.method));
-    fields.key(error_field({value.method})).number(value.error);
+    if (value.as<double>() != nullptr) fields.key(error_field({value.method})).number(value.error);
   }
 
   void write_text(Screen& screen) const override {
@@ -172,6 +172,7 @@ std::string plain_text(const Value& value, const Network& network) {
 AnswerPtr answer_for(const Value& value, const Network& network) {
   auto answer = std::make_shared<ValueAnswer>();
   answer->value = detached(value, network);
+  answer->value.method = least_exact(value);
   answer->text = plain_text(value, network);
   const bool is_number = answer->value.as<double>() != nullptr || value.as<Integer>() != nullptr;
   answer->type = is_number                          ? "number"

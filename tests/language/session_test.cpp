@@ -136,6 +136,31 @@ TEST_CASE("a number computed from estimates says so", "[session]") {
   WithStudent bn;
   CHECK_THAT(bn.text("P(Grade = A) / P(Grade = B) with method = weighting"),
              Contains("±") && Contains("weighting"));
+  CHECK_THAT(bn.text("2 * P(Grade) with method = weighting"), Contains("estimates by weighting"));
+  CHECK_THAT(bn.text("(P(Grade = A) with method = loopy) + (P(Grade = B) with method = weighting)"),
+             Contains("estimates by loopy"));
+}
+
+TEST_CASE("the errors of a list's estimates do not cancel", "[session]") {
+  WithStudent bn;
+  bn.text("let p = P(SAT) with method = weighting");
+  const auto error = [&](const std::string& formula) { return value_of(bn.session(), formula).error; };
+  const double both = error("p[1]") + error("p[2]");
+  REQUIRE(both > 0);
+  CHECK(error("dot(p, [1, -1])") == Approx(both));
+  CHECK(error("[1, -1] @ p") == Approx(both));
+  const double share = bn.number("sigmoid(p[1] - p[2])");
+  CHECK(error("softmax(p)[1]") == Approx(share * (1 - share) * both).epsilon(0.01));
+}
+
+TEST_CASE("a failed assert does not show each turn of a list's loop", "[session]") {
+  CHECK_THAT(Interpreter().text("assert sum([i > 3 for i in 1..1000]) == 0"),
+             Contains("is 997") && !Contains("i is"));
+}
+
+TEST_CASE("an option does not apply to the questions in its own value", "[session]") {
+  WithStudent bn;
+  CHECK(bn.number("P(SAT = high) with order = [Intelligence, Grade][1..len(P(Letter))]") == Approx(0.275));
 }
 
 TEST_CASE("Tab completes commands, variables, states, options and paths", "[session]") {
@@ -150,6 +175,8 @@ TEST_CASE("Tab completes commands, variables, states, options and paths", "[sess
   CHECK(words("P(Difficulty in {easy, h") == Words{"hard"});
   CHECK(words("P(SAT) with me") == Words{"method = "});
   CHECK(words("P(SAT) with method = g") == Words{"gibbs"});
+  CHECK(words("learn \"a.csv\" with method = t") == Words{"tabu", "tan"});
+  CHECK(words("let Prior = P(SAT) with me") == Words{"method = "});
   bn.text("def `zz\\u001b`() = 1");
   CHECK(words("zz") == Words{"`zz\\u001b`"});
   CHECK(words("X ~ Bern") == Words{"Bernoulli"});

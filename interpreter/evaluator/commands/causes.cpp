@@ -1,6 +1,7 @@
 // Whether and how an effect can be found from observations.
 #include "answers/causal.hpp"
 #include "evaluator/claims.hpp"
+#include "evaluator/commands/listing.hpp"
 #include "evaluator/graph_values.hpp"
 #include "graph/causal.hpp"
 #include "graph/node_sets.hpp"

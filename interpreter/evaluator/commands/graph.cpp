@@ -2,6 +2,7 @@
 #include "answers/comparison.hpp"
 #include "answers/graph_lists.hpp"
 #include "evaluator/claims.hpp"
+#include "evaluator/commands/listing.hpp"
 #include "evaluator/graph_values.hpp"
 #include "graph/equivalence.hpp"
 #include "graph/equivalence_class.hpp"

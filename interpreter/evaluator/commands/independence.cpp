@@ -1,5 +1,6 @@
-// Claims, and the lists and proofs of them.
+// Claims, separators, and lists of both.
 #include "answers/graph_lists.hpp"
+#include "evaluator/commands/listing.hpp"
 #include "evaluator/equations.hpp"
 #include "graph/independences.hpp"
 #include "graph/node_sets.hpp"

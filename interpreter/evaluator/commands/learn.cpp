@@ -57,8 +57,8 @@ LearnOptions plain_options(Call& call, const FitOptions& fitting) {
   const SearchMethod implied = call.option("class") != nullptr ? SearchMethod::tan : SearchMethod::tabu;
   const Criterion criterion = fitting.prior.bdeu > 0 ? Criterion::bdeu : Criterion::bic;
   const LearnOptions options{
-      .method = SearchMethod(call.choice_option("method", {"tabu", "pc", "chow_liu", "tan", "exact"})
-                                 .value_or(std::size_t(implied))),
+      .method =
+          SearchMethod(call.choice_option("method", search_method_names).value_or(std::size_t(implied))),
       .criterion =
           Criterion(call.choice_option("score", {"bic", "aic", "bdeu"}).value_or(std::size_t(criterion))),
       .prior_rows = fitting.prior.bdeu > 0 ? fitting.prior.bdeu : 1,

@@ -1,6 +1,6 @@
 #include "answers/parameters.hpp"
 
-#include "evaluator/claims.hpp"
+#include "evaluator/builtin.hpp"
 
 namespace bn {
 namespace {

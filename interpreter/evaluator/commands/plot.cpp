@@ -14,10 +14,13 @@ using Kind = Syntax::Kind;
 
 constexpr std::size_t default_points = 101;
 
+void require_plottable(std::size_t points) {
+  if (points > max_plot_points) fail("a plot can have at most {} points", count_text(max_plot_points));
+}
+
 std::vector<double> numbers_of(Plot& plot, const Value& list) {
   if (!is_sequence(list)) fail("expected a list of numbers, but this is {}", type_name(list));
-  if (item_count(list) > max_plot_points)
-    fail("a plot can have at most {} points", count_text(max_plot_points));
+  require_plottable(item_count(list));
   std::vector<double> numbers;
   for (std::size_t i = 0; i < item_count(list); ++i) {
     const Value item = item_at(list, i);
@@ -204,7 +207,7 @@ void apply_options(const Call& call, Plot& plot) {
   const Syntax* const written = call.option("labels");
   if (written == nullptr) return;
   call.session.at(*written, [&] {
-    const std::vector<std::string> labels = labels_of(call, evaluate(call.session, *written));
+    const std::vector<std::string> labels = labels_of(call, *call.value_option("labels"));
     if (labels.size() != plot.series.size()) {
       fail("this is {}, but the plot has {} series", counted(labels.size(), "label"), plot.series.size());
     }
@@ -216,7 +219,7 @@ void apply_options(const Call& call, Plot& plot) {
 
 std::vector<double> plot_positions(const Call& call, double first, double last) {
   const std::size_t count = call.count_option("points", 2).value_or(default_points);
-  if (count > max_plot_points) fail("a plot can have at most {} points", count_text(max_plot_points));
+  require_plottable(count);
   if (!(first < last) || !std::isfinite(last - first))
     fail("there is nothing between {} and {}", rounded_text(first), rounded_text(last));
   const bool is_geometric = first > 0 && call.truth_option("log_x").value_or(false);
@@ -240,8 +243,7 @@ void add_point(Plot& plot, const std::string& series, double x, double y) {
 }
 
 void note_method(Plot& plot, Method method) {
-  if (method != Method::exact)
-    plot.caption = fmt::format("Approximate, by the method {}.", method_name(method));
+  if (method != Method::exact) plot.caption = method_caption(method);
 }
 
 Value run_plot(Call& call) {

@@ -1,7 +1,6 @@
 // Plots of the answers to P and E.
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "evaluator/commands/pictures.hpp"
 #include "evaluator/events.hpp"
@@ -64,19 +63,23 @@ void add_marginals(Plot& plot, Solver& solver, const Query& query, NodeSpan targ
   }
 }
 
-std::pair<double, double> range_of(const Call& call, const Query& query, Node node) {
+/// The values at which a real variable is tried.
+std::vector<double> positions_of(const Call& call, const Query& query, Node node) {
   if (const Syntax* const written = call.option("range")) {
     if (written->kind == Syntax::Kind::range) {
-      return {evaluate_number(call.session, (*written)[0]), evaluate_number(call.session, (*written)[1])};
+      return plot_positions(call, evaluate_number(call.session, (*written)[0]),
+                            evaluate_number(call.session, (*written)[1]));
     }
     const Value ends = evaluate(call.session, *written);
     if (ends.as<List>() == nullptr || item_count(ends) != 2)
       call.session.fail(*written, "a range is written -3..3 or [-3, 3]");
-    return {to_number(item_at(ends, 0)), to_number(item_at(ends, 1))};
+    return plot_positions(call, to_number(item_at(ends, 0)), to_number(item_at(ends, 1)));
   }
   const Marginal marginal = call.session.solver().real(query, node).variables[0];
-  return {std::max(marginal.mean - reach * marginal.sd, marginal.x.front()),
-          std::min(marginal.mean + reach * marginal.sd, marginal.x.back())};
+  if (marginal.x.size() < 2 || marginal.sd == 0) return {marginal.mean};
+  // Heavy tails leave the mean or the sd undefined, and then the curve's ends decide.
+  return plot_positions(call, std::fmax(marginal.mean - reach * marginal.sd, marginal.x.front()),
+                        std::fmin(marginal.mean + reach * marginal.sd, marginal.x.back()));
 }
 
 /// What a question asks for: the distribution of its targets, or else one number.
@@ -135,8 +138,7 @@ void add_readings(Plot& plot, Solver& solver, const Query& query, const Asked& a
 
 void add_sweep(Plot& plot, const Call& call, const Query& query, const Asked& asked, Node swept,
                const std::string& setting) {
-  const auto [first, last] = range_of(call, query, swept);
-  std::vector<double> values = plot_positions(call, first, last);
+  std::vector<double> values = positions_of(call, query, swept);
   if (query.network.domain(swept).kind() == Domain::Kind::count) {
     for (double& value : values) value = std::round(value);
     values.erase(std::unique(values.begin(), values.end()), values.end());
@@ -194,6 +196,7 @@ void show_as_masses(Plot& plot, bool as_bars) {
 
 Plot plot_distribution(const Call& question, bool is_alone) {
   const Posed posed = pose_query(question);
+  require_without_values(posed);
   const Network& network = posed.query.network;
   const Asked asked = read_asked(question, posed);
   for (const Variable& variable : network.variables(joined(asked.targets, posed.variables))) {

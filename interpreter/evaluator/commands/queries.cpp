@@ -63,14 +63,9 @@ Value by_setting(Call& call, Posed& posed, std::vector<std::string> columns,
   if (const double count = Family{{}, answer->given}.settings(); count > max_settings) {
     fail("this table would have {} rows, and the limit is {}", count_text(count), count_text(max_settings));
   }
+  require_without_values(posed);
   std::vector<Observation>& values = posed.query.evidence.values;
   const std::size_t known = values.size();
-  for (const Observation& observation : values) {
-    if (std::ranges::count(posed.variables, observation.node) > 0) {
-      fail("{} is given both with a value and without one",
-           name_source(call.network().name(observation.node)));
-    }
-  }
   std::vector<double> firsts;
   std::vector<State> setting(posed.variables.size());
   std::optional<ImpossibleEvidence> impossible;
@@ -150,6 +145,7 @@ Value with_event(Call& call, Posed& posed, Side& side) {
   if (!posed.variables.empty())
     call.session.fail(call.syntax,
                       "with a value before the bar, variables without one may stand on one side only");
+  require_distinct(call, side.variables);
   Posed settings{{}, {posed.query.network, call.context(), side.evidence}, side.variables, posed.text};
   return by_setting(call, settings, {"p"}, [&](std::vector<double>&) {
     return call.session.solver().probability(posed.query, settings.query.evidence);

@@ -92,7 +92,7 @@ std::vector<PixelArray> choose_images(const Call& call, NodeSpan columns) {
   const Syntax* const written = call.option("shape");
   if (written == nullptr) return find_pixel_arrays(call.network(), columns, std::nullopt);
   return call.session.at(*written, [&] {
-    const Value sides = evaluate(call.session, *written);
+    const Value sides = *call.value_option("shape");
     Shape shape;
     for (std::size_t i = 0; sides.as<List>() != nullptr && i < item_count(sides); ++i) {
       shape.push_back(static_cast<std::size_t>(to_whole(item_at(sides, i))));
@@ -107,10 +107,9 @@ Value sample(Call& call) {
   if (network.size() == 0) fail("the model has no variables to sample");
   auto answer = std::make_shared<SampleAnswer>();
   answer->rows = call.arguments.empty() ? default_rows : evaluate_count(call.session, call.arguments[0]);
-  const Syntax* const chosen = call.option("columns");
-  const Nodes columns =
-      chosen != nullptr ? evaluate_variables(call.session, *chosen) : all_nodes(network.size());
-  if (columns.empty()) call.session.fail(*chosen, "there is no variable here");
+  const std::optional<Nodes> chosen = call.variables_option("columns");
+  const Nodes columns = chosen ? *chosen : all_nodes(network.size());
+  if (columns.empty()) call.session.fail(*call.option("columns"), "there is no variable here");
   require_distinct(call, columns);
   answer->variables = network.variables(columns);
   answer->images = choose_images(call, columns);

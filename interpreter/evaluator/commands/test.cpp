@@ -4,6 +4,7 @@
 #include "data/dataset.hpp"
 #include "evaluator/claims.hpp"
 #include "evaluator/commands/data_options.hpp"
+#include "evaluator/commands/listing.hpp"
 #include "evaluator/commands/structure.hpp"
 #include "graph/node_sets.hpp"
 #include "learning/data_notes.hpp"
