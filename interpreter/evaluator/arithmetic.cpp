@@ -71,8 +71,9 @@ std::size_t axis_count(const Value& value) {
 Value with_exact_items(char operation, const Value& rounded, const Value& left, const Value& right) {
   const auto* const list = rounded.as<List>();
   if (list == nullptr) {
-    const bool divides_by_zero = (operation == '/' || operation == '%') && to_number(right) == 0;
-    return divides_by_zero ? rounded : exact_result(operation, left, right).value_or(rounded);
+    // A list must still fit in doubles, since the next operation on it starts from those.
+    return std::isfinite(to_number(rounded)) ? exact_result(operation, left, right).value_or(rounded)
+                                             : rounded;
   }
   const std::size_t axes = axis_count(rounded);
   const auto broadcast = [&](const Value& operand, std::size_t i) {
