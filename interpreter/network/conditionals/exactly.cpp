@@ -4,6 +4,8 @@
 #include "network/conditionals/makers.hpp"
 #include "network/conditionals/presence.hpp"
 #include "network/conditionals/scalar.hpp"
+#include "network/conditionals/tabulation.hpp"
+#include "network/expression_degree.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
 
@@ -14,6 +16,13 @@ using Kind = Expression::Term::Kind;
 
 /// Equal but for rounding, so that 0.1 + 0.2 is 0.3.
 bool is_same(double x, double y) { return std::abs(x - y) <= 1e-12 * std::min(std::abs(x), std::abs(y)); }
+
+/// Up to this, a value may be what rounding leaves of a sum that is 0, such as 0.1 + 0.2 - 0.3.
+double residue_among(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return 1e-14 * largest;
+}
 
 /// A point mass on the number line.
 struct Exactly {
@@ -87,7 +96,9 @@ class ExactState final : public Parametric {
     if (position >= 0 && position < static_cast<double>(values_.size())) {
       if (const auto state = static_cast<std::size_t>(position); values_[state] == value) return state;
     }
-    const auto found = std::ranges::find_if(values_, [&](double known) { return is_same(known, value); });
+    auto found = std::ranges::find_if(values_, [&](double known) { return is_same(known, value); });
+    if (found == values_.end() && std::abs(value) <= residue_among(values_))
+      found = std::ranges::find(values_, 0.0);
     return static_cast<std::size_t>(found - values_.begin());
   }
 
@@ -121,6 +132,17 @@ bool is_truth(const Expression& value) {
 // Listing the values of a formula over this many settings takes a few milliseconds.
 constexpr double most_listed_settings = 1 << 16;
 
+/// An affine formula has no tiny values of its own, unless a parent's states are tiny.
+void clear_residues(std::span<double> values, std::span<const Variable> parents) {
+  double residue = residue_among(values);
+  for (const Variable& parent : parents) {
+    for (const double number : parent.domain->numbers()) {
+      if (number != 0) residue = std::min(residue, 1e-9 * std::abs(number));
+    }
+  }
+  std::ranges::replace_if(values, [&](double value) { return std::abs(value) <= residue; }, 0.0);
+}
+
 /// bool for a condition, the possible values for a formula of a few discrete variables, and otherwise real.
 DomainPtr implied_domain(const Parts& parts) {
   const Expression& value = parts.arguments->items[0].expression;
@@ -135,13 +157,11 @@ DomainPtr implied_domain(const Parts& parts) {
   if (nodes.empty() || !parts.parameters.empty() || used.settings() > most_listed_settings)
     return Domain::real();
   Batch settings(used.parents, static_cast<std::size_t>(used.settings()));
-  std::vector<State> setting(nodes.size());
-  for (std::size_t row = 0; row < settings.rows(); ++row, next_setting(setting, used.parents)) {
-    for (std::size_t i = 0; i < setting.size(); ++i) settings.set(used.parents[i].node, row, setting[i]);
-  }
+  list_settings(used.parents, settings);
   std::vector<double> values(settings.rows());
   value.evaluate(settings, values);
   if (find_outside(values, Bounds::any) != nullptr) return Domain::real();
+  if (polynomial_degree(value, nodes) == 1) clear_residues(values, used.parents);
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end(), is_same), values.end());
   if (values.size() > max_states) return Domain::real();
