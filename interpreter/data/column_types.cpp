@@ -9,6 +9,7 @@
 #include "data/cells.hpp"
 #include "data/doubtful_labels.hpp"
 #include "data/totals_row.hpp"
+#include "support/ascii.hpp"
 #include "support/numbers.hpp"
 #include "support/text.hpp"
 
@@ -148,18 +149,32 @@ InferredType labelled_type(const Total& tally, bool needs_states, bool decimal_c
   return {.domain = Domain::labelled(std::move(labels)), .doubts = doubtful_labels(tally.words)};
 }
 
+/// Whether the text is like 1,234,567, 1,234.5 or 1.234,5. With points alone, it may be an address.
+bool has_thousands(std::string_view text) {
+  const auto are_digits = [](std::string_view part) { return std::ranges::all_of(part, is_digit); };
+  const std::size_t first = text.find_first_of(",.");
+  if (first == std::string_view::npos) return false;
+  const char mark = text[first];
+  for (text.remove_prefix(first); text.starts_with(mark); text.remove_prefix(4)) {
+    if (text.size() < 4 || !are_digits(text.substr(1, 3))) return false;
+  }
+  if (text.empty()) return mark == ',';
+  return text.starts_with(mark == ',' ? '.' : ',') && are_digits(text.substr(1));
+}
+
 InferredType type_of(const Total& tally, bool needs_states, bool decimal_comma) {
   const auto& [gaps, numbers, odd_numbers, words] = tally.labels;
   const std::size_t numeric = numbers.cells + odd_numbers.cells;
   if (numeric + words.cells == 0) return {nullptr, "has no values"};
   if (numeric == 0 && are_truth_values(words)) return {Domain::boolean()};
 
-  // 10% and 20% can be labels. A decimal comma, or many such values, make a numeric column written wrongly.
-  const auto has_other_decimal = [&](const std::string& text) {
-    return number_in(text, !decimal_comma).has_value();
+  // 10% and 20% can be labels. A decimal comma, thousands, or many such values, make a numeric column written
+  // wrongly.
+  const auto is_misspelt_number = [&](const std::string& text) {
+    return number_in(text, !decimal_comma).has_value() || has_thousands(text);
   };
   const bool is_written_wrongly = odd_numbers.texts.size() > max_inferred_codes ||
-                                  std::ranges::any_of(odd_numbers.texts, has_other_decimal);
+                                  std::ranges::any_of(odd_numbers.texts, is_misspelt_number);
   const DomainPtr numeric_domain =
       is_written_wrongly ? Domain::real() : numeric_type(numbers, needs_states, decimal_comma);
 

@@ -105,11 +105,12 @@ Spellings spell(const Network& network, const Orthography& orthography) {
 
 Aliases read_aliases(std::string_view text) {
   const auto take_line = [&] {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of("\r\n", line.size())));
     return line;
   };
   Aliases aliases;
+  text = trimmed(text);
   if (text.starts_with("<?xml")) take_line();
   const std::size_t start = take_line().find(saved_mark);
   if (start == std::string_view::npos) return aliases;

@@ -40,10 +40,18 @@ struct operand : sor<seq<name, skip>, group> {};
 struct arrow : seq<one<'<', '-', '@'>, one<'-', '>'>, opt<one<'>', '@', '-'>>> {};
 struct link : seq<arrow, skip, need<operand, "a name">> {};
 struct chain : seq<operand, star<link>, opt<marks>> {};
-struct statement : sor<seq<at<id, star<space>, one<'='>>, id, skip, setting>,
-                       seq<word<"graph">, skip, disable<marks>>, chain> {};
-struct head
-    : seq<opt<word<"strict">, skip>, sor<word<"dag">, word<"pdag">, word<"digraph">>, skip, opt<id, skip>> {};
+struct dot : word<"digraph"> {};
+struct in_dot : success {
+  template <apply_mode, rewind_mode, template <typename...> class, template <typename...> class>
+  static bool match(auto&, const auto& reader) {
+    return reader.is_dot;
+  }
+};
+// DOT sets its styles with `node [...]` and `edge [...]`, which in dagitty's own text are variables.
+struct styled : sor<word<"graph">, seq<in_dot, sor<word<"node">, word<"edge">>>> {};
+struct statement
+    : sor<seq<at<id, star<space>, one<'='>>, id, skip, setting>, seq<styled, skip, disable<marks>>, chain> {};
+struct head : seq<opt<word<"strict">, skip>, sor<word<"dag">, word<"pdag">, dot>, skip, opt<id, skip>> {};
 struct file : seq<skip, need<head, "dag {, since bn reads directed acyclic graphs only">, need<group, "{">,
                   need<eof, "the file to end">> {};
 
@@ -63,6 +71,7 @@ struct Reader {
   std::set<std::pair<Node, Node>> confounded;
   std::vector<std::string> dropped_marks;
   std::size_t edges = 0;
+  bool is_dot = false;
 
   void take_operand(Nodes nodes) {
     Level& level = levels.back();
@@ -90,6 +99,11 @@ struct Reader {
 
 template <typename Rule>
 struct Action : parsing::nothing<Rule> {};
+
+template <>
+struct Action<rules::dot> {
+  static void apply0(Reader& reader) { reader.is_dot = true; }
+};
 
 template <>
 struct Action<rules::name> {

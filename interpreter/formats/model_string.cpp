@@ -35,7 +35,7 @@ struct Action<rules::open> {
 template <>
 struct Action<rules::name> {
   static void apply(const auto& in, Families& families) {
-    families.back().push_back({in.string(), in.string_view()});
+    families.back().push_back({std::string(trimmed(in.string_view())), in.string_view()});
   }
 };
 
@@ -56,6 +56,7 @@ std::string write_model_string(const Network& network, Notes& notes) {
   for (const auto& [node, name, domain] : network.variables()) {
     if (name.find_first_of("[]|:\n\r") != std::string::npos)
       file.refuse(node, "has a bracket, a bar or a colon in its name");
+    if (trimmed(name) != name) file.refuse(node, "has a space at an end of its name");
     const std::string parents = join(network.names(network.graph().parents(node)), ":");
     out += fmt::format("[{}{}{}]", name, parents.empty() ? "" : "|", parents);
   }

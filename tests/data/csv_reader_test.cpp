@@ -105,6 +105,11 @@ TEST_CASE("a faulty file gets the line, the column and the cause", "[csv]") {
   CHECK_THAT(read("Town,Age\nNA,old\n"), StartsWith("2:4 Age takes numbers"));
   CHECK_THAT(read("Town;Age\nNA;1,5\n"), StartsWith("2:4") && Contains("decimal comma"));
   CHECK_THAT(read("Town;Age\nNA;1,5\nNA;2\n", {}), StartsWith("2:4") && Contains("decimal comma"));
+  for (const std::string number : {"1,250.75", "1.250,75", "$1,250,000"}) {
+    CHECK_THAT(read("A;B\nx;" + number + "\ny;980\n", {}), StartsWith("2:3") && Contains("thousands"));
+  }
+  CHECK(read("A;B\n(0,100);1.2.3\n(0.5,1.5);10.100.100.200\n", {}) ==
+        "(0,100) 1.2.3; (0.5,1.5) 10.100.100.200");
   CHECK_THAT(read("Town,Age\nNA\nNA,1\n"), StartsWith("2:1 this row has 1 cell"));
   CHECK_THAT(read("Town,Age\nNA,1,5\n"), StartsWith("2:6 this row has 3 cells"));
   CHECK_THAT(read("Town,Age\nNA,1\n\"NA,1\nNA,2\n"), StartsWith("3:1 this quote never closes"));

@@ -196,6 +196,15 @@ TEST_CASE("dagitty text and model strings give graphs", "[formats]") {
   CHECK_FALSE(network.is_unobserved(network.node("a")));
   CHECK_THAT(join(notes), Contains("U_b_e") && Contains("a [exposure]"));
   CHECK(edges_of(read("modelstring", "[C|A:my B][A][my B]\n")) == std::set<std::string>{"A>C", "my B>C"});
+  CHECK(edges_of(read("modelstring", "[A] [ B ] [C | A : B]")) == std::set<std::string>{"A>C", "B>C"});
+  CHECK(read("dagitty", "digraph G { node [shape=box]; edge [color=red]; A -> B }").size() == 2);
+  CHECK(read("dagitty", "dag { node [latent]; A -> B }").size() == 3);
+}
+
+TEST_CASE("aliases are restored whatever ends the lines", "[formats]") {
+  const std::string end = GENERATE("\n", "\r\n", "\r", "\n\n");
+  const std::string head = end + "// Saved by bn" + end + "// A stands for \"a (%25)\"" + end;
+  CHECK(read("bif", head + bif("table " + child_slowest + ";")).name(0) == "a (%)");
 }
 
 TEST_CASE("weights load only when asked", "[formats]") {
