@@ -48,9 +48,11 @@ Pdag cpdag(const Dag& graph) {
     const Nodes& parents = graph.parents(node);
     if (parents.empty()) continue;
     const Node latest = std::ranges::max(parents, {}, [&](Node parent) { return graph.rank(parent); });
-    const bool is_shielded = without(parents, graph.parents(latest)).size() == 1;
-    compelled[node] =
-        is_shielded && without(compelled[latest], parents).empty() ? compelled[latest] : parents;
+    // The sizes are compared first, so that a hub's parents are not gone through for each of its children.
+    const bool inherits = compelled[latest].size() < parents.size() &&
+                          without(compelled[latest], parents).empty() &&
+                          without(parents, graph.parents(latest)).size() == 1;
+    compelled[node] = inherits ? compelled[latest] : parents;
     for (const Node parent : compelled[node]) arrows.push_back({parent, node});
     for (const Node parent : without(parents, compelled[node])) lines.push_back({parent, node});
   }

@@ -26,6 +26,7 @@ TEST_CASE("causal questions about long and wide graphs take linear time", "[larg
   const std::string script = GENERATE(
       "for i in 2..n { X[i-1] -> X[i] }; let r = frontdoor_sets(X[1] -> X[n]); assert len(r.sets) == 50",
       "X[1] -> X[2..n-1] -> X[n]; assert frontdoor_sets(X[1] -> X[n]) == [{X[2..n-1]}]",
+      "var H, Y[1..n]; X -> H -> Y; let pattern = cpdag()",
       "X[1] -> X[2..n]; assert instruments(X[2] -> X[n]) == {}",
       "X[1] <- X[2..n-1] -> X[n]; X[1] -> X[n]; assert instruments(X[1] -> X[n]) == {}");
   Interpreter bn;
