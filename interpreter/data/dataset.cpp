@@ -56,8 +56,7 @@ Nodes infer_variable_types(Network& network, CsvFile& file, ColumnMatch& match) 
   std::map<Node, TypeQuestion> by_first_node;
   for (const Column& column : match.columns) {
     if (column.variable.domain->is_known()) continue;
-    const std::string_view name = column.variable.name;
-    const Array* const array = network.find_array(name.substr(0, name.find('[')));
+    const Array* const array = network.array_of(column.variable.node);
     TypeQuestion& question = by_first_node[array != nullptr ? array->first : column.variable.node];
     question.columns.push_back(column);
     question.needs_states = question.needs_states || needs_states(network, column.variable.node);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "network/conditionals/table.hpp"
+#include "network/conditionals/tabulation.hpp"
 #include "network/table_rows.hpp"
 #include "support/numbers.hpp"
 #include "support/spelling.hpp"
@@ -92,10 +93,7 @@ std::vector<double> Assembly::checked_cells(const Family& family, std::vector<do
                                     name_source(family.child.name), counted(cells.size(), "number"), needed,
                                     counted(rows, "row"), counted(width, "state")));
   }
-  if (order == ChildIndex::slowest) {
-    const std::vector<double> written = cells;
-    for (std::size_t i = 0; i < needed; ++i) cells[i] = written[i % width * rows + i / width];
-  }
+  if (order == ChildIndex::slowest) cells = cells_by_setting(cells, width);
   std::vector<State> setting(family.parents.size());
   for (std::size_t row = 0; row < rows; ++row, next_setting(setting, family.parents)) {
     try {

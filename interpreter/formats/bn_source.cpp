@@ -15,18 +15,19 @@ namespace {
 constexpr std::size_t line_width = 100;
 constexpr std::size_t aligned_width = 32;
 
-/// The array that has the node, or null.
-const Array* array_of(const Network& network, Node node) {
-  const std::string_view name = network.name(node);
-  const Array* array = name.ends_with(']') ? network.find_array(name.substr(0, name.rfind('['))) : nullptr;
-  return array != nullptr && node >= array->first ? array : nullptr;
+/// For a variable outside any array. A bare X[3] would index X, where the model has something of that name.
+std::string lone_name(const Network& network, std::string_view name) {
+  const std::string_view stem = name.substr(0, name.find('['));
+  const bool is_hidden = stem != name && (network.find(stem) || network.find_array(stem) != nullptr ||
+                                          network.find_parameter(stem));
+  return is_hidden ? quoted(name, '`') : name_source(name);
 }
 
 /// The nodes' names, with a whole array as `X` and a run along its last axis as `X[2, 1..5]`.
 std::vector<std::string> with_slices(const Network& network, NodeSpan nodes) {
   std::vector<std::string> parts;
   while (!nodes.empty()) {
-    const Array* array = array_of(network, nodes[0]);
+    const Array* array = network.array_of(nodes[0]);
     const std::size_t offset = array != nullptr ? nodes[0] - array->first : 0;
     const std::size_t size = array != nullptr ? cell_count(array->shape) : 1;
     const std::size_t reach = array == nullptr ? 1 : offset == 0 ? size : array->shape.back();
@@ -43,7 +44,7 @@ std::vector<std::string> with_slices(const Network& network, NodeSpan nodes) {
       const long long last = array->lowest.back() + static_cast<long long>(column + run - 1);
       if (run > 1) parts.back().insert(parts.back().size() - 1, fmt::format("..{}", last));
     } else {
-      parts.push_back(name_source(network.name(nodes[0])));
+      parts.push_back(lone_name(network, network.name(nodes[0])));
     }
     nodes = nodes.subspan(run);
   }
@@ -79,7 +80,7 @@ std::vector<Declaration> declarations(const Network& network) {
     }
   };
   for (Node node = 0; node < network.size();) {
-    const Array* array = array_of(network, node);
+    const Array* array = network.array_of(node);
     if (array == nullptr) {
       declare(declared_name(network.name(node)), network.domain(node).source());
       ++node;

@@ -42,18 +42,6 @@ double variance_of(double sd) {
 
 }  // namespace
 
-std::vector<Variable> real_parents(const Family& family) {
-  std::vector<Variable> parents = family.parents;
-  std::erase_if(parents, [](const Variable& parent) { return parent.domain->is_discrete(); });
-  return parents;
-}
-
-std::vector<Variable> discrete_parents(const Family& family) {
-  std::vector<Variable> parents = family.parents;
-  std::erase_if(parents, [](const Variable& parent) { return !parent.domain->is_discrete(); });
-  return parents;
-}
-
 ConditionalPtr make_regressions(const Family& family, const std::vector<Regression>& regressions) {
   const std::vector<Variable> discrete = discrete_parents(family);
   if (discrete.empty()) return make_regression(family, regressions[0]);

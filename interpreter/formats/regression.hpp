@@ -19,7 +19,4 @@ ConditionalPtr make_regressions(const Family& family, const std::vector<Regressi
 /// The inverse of make_regressions(). Empty where the conditional is not a linear Gaussian.
 std::vector<Regression> regressions_of(const Conditional& conditional);
 
-std::vector<Variable> real_parents(const Family& family);
-std::vector<Variable> discrete_parents(const Family& family);
-
 }  // namespace bn

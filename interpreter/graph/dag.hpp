@@ -23,6 +23,9 @@ class Dag {
   const Adjacency& downward() const { return children_; }
   const Adjacency& upward() const { return parents_; }
   bool has_edge(Node from, Node to) const;
+  bool are_adjacent(Node first, Node second) const {
+    return has_edge(first, second) || has_edge(second, first);
+  }
   std::vector<Edge> edges() const;
 
   /// Every edge runs from a lower rank to a higher one.

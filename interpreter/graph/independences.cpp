@@ -8,10 +8,6 @@
 namespace bn {
 namespace {
 
-bool are_adjacent(const Dag& graph, Node first, Node second) {
-  return graph.has_edge(first, second) || graph.has_edge(second, first);
-}
-
 /// Up to `most` of all the subsets of `candidates` that separate a pair. Once the first few candidates are
 /// decided, some choice of the rest separates exactly if taking the ancestors among them does. So each set
 /// leads to those that agree with it up to some candidate and differ there, with no dead ends.
@@ -33,8 +29,8 @@ std::vector<Nodes> all_separators(const Dag& graph, const Independence& pair, No
   for (std::size_t next = 0; next < found.size(); ++next) {
     for (std::size_t at = first_undecided[next]; at < candidates.size() && found.size() < most; ++at) {
       // The path through a node that is next to both decides it.
-      if (are_adjacent(graph, candidates[at], pair.left[0]) &&
-          are_adjacent(graph, candidates[at], pair.right[0]))
+      if (graph.are_adjacent(candidates[at], pair.left[0]) &&
+          graph.are_adjacent(candidates[at], pair.right[0]))
         continue;
       Nodes chosen = common(found[next], candidates.first(at));
       if (!contains(found[next], candidates[at])) chosen.push_back(candidates[at]);
@@ -52,7 +48,7 @@ std::vector<Independence> for_each_pair(const Dag& graph, NodeSpan nodes, std::s
   PassBudget budget(graph, context);
   for (std::size_t i = 0; i < nodes.size() && found.size() < most; ++i) {
     for (std::size_t j = i + 1; j < nodes.size() && found.size() < most; ++j) {
-      if (are_adjacent(graph, nodes[i], nodes[j])) continue;
+      if (graph.are_adjacent(nodes[i], nodes[j])) continue;
       budget.spend();
       const Independence pair{{nodes[i]}, {nodes[j]}, {}};
       const Nodes others = without(nodes, Nodes{nodes[i], nodes[j]});
@@ -76,7 +72,7 @@ Independence with_smallest_separator(const Dag& graph, Node first, Node second) 
 /// A separation of two nodes that `graph` has and `other` lacks because it joins them.
 std::optional<Independence> from_missing_edge(const Dag& graph, const Dag& other) {
   for (const auto [from, to] : other.edges()) {
-    if (!are_adjacent(graph, from, to)) return with_smallest_separator(graph, from, to);
+    if (!graph.are_adjacent(from, to)) return with_smallest_separator(graph, from, to);
   }
   return {};
 }
@@ -86,7 +82,7 @@ std::optional<Independence> from_extra_v_structure(const Dag& graph, const Dag& 
   for (const auto [from, collider] : graph.edges()) {
     if (other.has_edge(from, collider)) continue;
     for (const Node partner : graph.parents(collider)) {
-      if (partner == from || are_adjacent(graph, from, partner)) continue;
+      if (partner == from || graph.are_adjacent(from, partner)) continue;
       return with_smallest_separator(graph, from, partner);
     }
   }

@@ -124,12 +124,6 @@ void Pdag::set_arrow(Node from, Node to) {
   insert_sorted(children_[from], to);
 }
 
-void Pdag::set_line(Node first, Node second) {
-  remove(first, second);
-  insert_sorted(neighbours_[first], second);
-  insert_sorted(neighbours_[second], first);
-}
-
 void Pdag::remove(Node first, Node second) {
   for (Dag::Adjacency* lists : {&parents_, &children_, &neighbours_}) {
     erase_sorted((*lists)[first], second);

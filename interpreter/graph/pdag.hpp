@@ -29,9 +29,8 @@ class Pdag {
   std::vector<Edge> arrows() const;
   std::vector<Edge> lines() const;  ///< Each once, from its lower node.
 
-  /// Each of these replaces whatever joined the two nodes.
+  /// Replaces whatever joined the two nodes.
   void set_arrow(Node from, Node to);
-  void set_line(Node first, Node second);
   void remove(Node first, Node second);
 
   bool operator==(const Pdag&) const = default;

@@ -50,7 +50,7 @@ std::optional<Independence> practice_claim(Random& random, const Dag& graph, boo
                                    : Independence{{any_node(random, graph)}, {any_node(random, graph)}, {}};
     const Node left = claim.left[0], right = claim.right[0];
     if (left == right) continue;
-    if (is_choosy && (graph.has_edge(left, right) || graph.has_edge(right, left))) continue;
+    if (is_choosy && graph.are_adjacent(left, right)) continue;
     if (!is_choosy && guaranteed) {
       claim.given = nearest_separator(graph, claim, all_nodes(graph.size())).value_or(Nodes());
     }

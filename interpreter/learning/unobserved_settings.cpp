@@ -31,8 +31,7 @@ void for_each_setting(const Batch& rows, std::span<const Variable> parents, cons
 }
 
 UnobservedSettings find_settings(const Family& family, const TrainingData& data) {
-  std::vector<Variable> parents = family.parents;
-  std::erase_if(parents, [](const Variable& parent) { return !parent.domain->is_discrete(); });
+  const std::vector<Variable> parents = discrete_parents(family);
   const auto has_column = [&](const Variable& parent) { return data.incomplete[0].has(parent.node); };
   if (parents.empty() || !std::ranges::all_of(parents, has_column)) return {};
 

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "network/batch_rows.hpp"
-
 namespace bn {
 namespace {
 

@@ -58,4 +58,8 @@ class Batch {
   std::vector<double> reals_;
 };
 
+inline double row_weight(const Batch& batch, std::size_t row) {
+  return batch.weights.empty() ? 1 : batch.weights[row];
+}
+
 }  // namespace bn

@@ -41,17 +41,13 @@ std::vector<std::uint64_t> row_hashes(const Batch& batch, std::span<const Variab
 
 }  // namespace
 
-std::vector<Variable> members_of(const Family& family) {
-  std::vector<Variable> members = family.parents;
-  members.push_back(family.child);
-  return members;
-}
-
 void append_rows(Batch& all, const Batch& batch, std::span<const Variable> variables, std::size_t first,
                  std::size_t count) {
   const std::size_t end = all.rows();
-  if (!batch.weights.empty())
+  if (!batch.weights.empty()) {
+    all.weights.resize(end, 1);
     std::copy_n(batch.weights.begin() + first, count, std::back_inserter(all.weights));
+  }
   all.resize(end + count);
   for (const auto& [node, name, domain] : variables) {
     if (domain->is_discrete()) {
@@ -148,7 +144,7 @@ DistinctRows distinct_rows(const Batch& batch, std::span<const Variable> variabl
       firsts.push_back(row);
       weights.push_back(0);
     }
-    weights[slots[slot]] += batch.weights.empty() ? 1 : batch.weights[row];
+    weights[slots[slot]] += row_weight(batch, row);
     distinct.of_row.push_back(slots[slot]);
   }
   distinct.rows = batch.select(firsts);

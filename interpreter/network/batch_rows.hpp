@@ -10,9 +10,6 @@
 // Operations on rows in memory.
 namespace bn {
 
-/// The parents, then the child.
-std::vector<Variable> members_of(const Family& family);
-
 /// Appends these columns of `count` of the batch's rows, with their weights.
 void append_rows(Batch& all, const Batch& batch, std::span<const Variable> variables, std::size_t first,
                  std::size_t count);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "graph/node_sets.hpp"
 #include "network/batch.hpp"
 #include "network/expression_program.hpp"
 #include "network/expression_term.hpp"
@@ -292,9 +293,7 @@ Nodes Expression::variables() const {
   for_each_term(*this, [&](const Term& term) {
     if (term.variable.domain) nodes.push_back(term.variable.node);
   });
-  std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  return nodes;
+  return sorted_set(std::move(nodes));
 }
 
 void Expression::evaluate(const Batch& batch, std::span<double> out) const {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "network/expression_term.hpp"
@@ -101,11 +102,12 @@ class Writer {
   // Words are quoted, since a variable or a constant may share a state's name.
   void write_membership(const Term& term) {
     const Domain& domain = *term.variable.domain;
+    const std::vector<double>& numbers = domain.numbers();
     for (const State& state : term.states) {
       if (&state != term.states.data()) out += " or ";
       out += name_source(term.variable.name) + " == ";
-      out +=
-          domain.numbers().empty() ? bn::quoted(domain.labels()[state]) : exact_text(domain.numbers()[state]);
+      const bool has_own_number = !numbers.empty() && std::ranges::count(numbers, numbers[state]) == 1;
+      out += has_own_number ? exact_text(numbers[state]) : bn::quoted(domain.labels()[state]);
     }
   }
 

@@ -47,6 +47,28 @@ double Family::settings() const {
   return count;
 }
 
+std::vector<Variable> members_of(const Family& family) {
+  std::vector<Variable> members = family.parents;
+  members.push_back(family.child);
+  return members;
+}
+
+std::vector<Variable> discrete_parents(const Family& family) {
+  std::vector<Variable> parents;
+  for (const Variable& parent : family.parents) {
+    if (parent.domain->is_discrete()) parents.push_back(parent);
+  }
+  return parents;
+}
+
+std::vector<Variable> real_parents(const Family& family) {
+  std::vector<Variable> parents;
+  for (const Variable& parent : family.parents) {
+    if (!parent.domain->is_discrete()) parents.push_back(parent);
+  }
+  return parents;
+}
+
 bool next_setting(std::span<State> states, std::span<const Variable> variables) {
   for (std::size_t i = states.size(); i-- > 0;) {
     if (++states[i] < variables[i].domain->size()) return true;

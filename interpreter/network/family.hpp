@@ -34,6 +34,12 @@ struct Family {
   double settings() const;
 };
 
+/// The parents, then the child.
+std::vector<Variable> members_of(const Family& family);
+
+std::vector<Variable> discrete_parents(const Family& family);
+std::vector<Variable> real_parents(const Family& family);  ///< All the others, counts included.
+
 /// Steps to the next setting of discrete variables, last fastest. After the last one it returns false.
 bool next_setting(std::span<State> states, std::span<const Variable> variables);
 

@@ -8,9 +8,16 @@
 #include "support/spelling.hpp"
 
 namespace bn {
+namespace {
+
+std::size_t element_count(const Array& array) {
+  return std::reduce(array.shape.begin(), array.shape.end(), std::size_t{1}, std::multiplies<>());
+}
+
+}  // namespace
 
 Nodes Array::nodes() const {
-  Nodes all(std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>()));
+  Nodes all(element_count(*this));
   std::iota(all.begin(), all.end(), first);
   return all;
 }
@@ -56,6 +63,13 @@ Node Network::node(std::string_view name) const {
 const Array* Network::find_array(std::string_view name) const {
   const auto found = arrays_by_name_.find(name);
   return found == arrays_by_name_.end() ? nullptr : &arrays_[found->second];
+}
+
+const Array* Network::array_of(Node node) const {
+  const auto after = std::ranges::upper_bound(arrays_, node, {}, &Array::first);
+  if (after == arrays_.begin()) return nullptr;
+  const Array& array = *std::prev(after);
+  return node - array.first < element_count(array) ? &array : nullptr;
 }
 
 Family Network::family(Node node) const {
@@ -165,7 +179,7 @@ void Network::set_conditional(ConditionalPtr conditional) {
 
 void Network::detach(Node node) {
   details_[node].conditional = nullptr;
-  for (const Node parent : Nodes(graph_.parents(node))) graph_.remove_edge(parent, node);
+  while (!graph_.parents(node).empty()) graph_.remove_edge(graph_.parents(node).back(), node);
 }
 
 void Network::set_parameter(ParameterPtr parameter) {

@@ -47,6 +47,7 @@ class Network {
 
   const std::vector<Array>& arrays() const { return arrays_; }
   const Array* find_array(std::string_view name) const;
+  const Array* array_of(Node node) const;  ///< Null unless the node is an element, whatever its name.
 
   /// With the parents in the conditional's order, or in the order of the edges where there is none.
   Family family(Node node) const;

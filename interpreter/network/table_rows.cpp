@@ -35,10 +35,9 @@ void normalise_row(std::span<double> row, const Variable& child) {
   for (double& p : row) p /= sum;
 }
 
-RowCoverage::RowCoverage(const Family& family) : child_(family.child.name) {
+RowCoverage::RowCoverage(const Family& family)
+    : child_(family.child.name), parents_(discrete_parents(family)) {
   table_cells(family);
-  std::ranges::copy_if(family.parents, std::back_inserter(parents_),
-                       [](const Variable& parent) { return parent.domain->is_discrete(); });
   uncovered_ = static_cast<std::size_t>(family.settings());
   rows_.assign(uncovered_, no_row);
 }

@@ -73,26 +73,6 @@ BN_KERNEL void to_units(const std::uint32_t* bits, double* out, std::size_t coun
 
 using Buffer = std::array<std::uint32_t, 256>;
 
-/// A Random's bits, fetched many at a time.
-struct BufferedBits {
-  using result_type = std::uint64_t;
-  static constexpr result_type min() { return 0; }
-  static constexpr result_type max() { return UINT64_MAX; }
-
-  result_type operator()() {
-    if (left == 0) {
-      random.fill_bits(buffer);
-      left = buffer.size();
-    }
-    left -= 2;
-    return std::uint64_t{buffer[left + 1]} << 32 | buffer[left];
-  }
-
-  Random& random;
-  Buffer buffer;
-  std::size_t left = 0;
-};
-
 }  // namespace
 
 Random::Random(std::uint64_t seed, std::uint64_t stream, std::uint64_t substream) {
@@ -132,11 +112,6 @@ void Random::fill_uniform(std::span<double> out) {
     to_units(bits.data(), out.data(), count);
     out = out.subspan(count);
   }
-}
-
-void Random::fill_normal(std::span<double> out) {
-  BufferedBits bits{*this};
-  std::ranges::generate(out, [&] { return boost::random::normal_distribution<double>()(bits); });
 }
 
 }  // namespace bn

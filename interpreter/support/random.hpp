@@ -28,7 +28,6 @@ class Random {
 
   void fill_bits(std::span<std::uint32_t> out);
   void fill_uniform(std::span<double> out);
-  void fill_normal(std::span<double> out);
 
  private:
   static constexpr std::size_t lanes = 16;

@@ -79,7 +79,7 @@ Network random_gaussian_network(Random& random, Node discrete) {
     std::vector<Regression> regressions(static_cast<std::size_t>(family.settings()));
     for (Regression& regression : regressions) {
       regression = {random.normal(), std::vector<double>(real_parents(family).size()), random.uniform()};
-      random.fill_normal(regression.weights);
+      for (double& draw : regression.weights) draw = random.normal();
     }
     network.set_conditional(node < discrete ? make_table(family, std::vector(node + 2, 1.0 / (node + 2)))
                                             : make_regressions(family, regressions));
@@ -167,4 +167,22 @@ W | Z ~ Normal(a*Z, 1e-30)
   testing::Interpreter bn;
   CHECK(bn.text_of_script(source).empty());
   CHECK(bn_source(bn.session().network()) == source);
+}
+
+TEST_CASE("a variable that is only named like an element is saved apart from the array", "[formats]") {
+  const std::string source = R"(var X[1..2], `X[3]`, Y, `Y[1]` : bool
+
+`X[3]` -> X[1]
+{`X[3]`, Y} -> `Y[1]`
+)";
+  testing::Interpreter bn;
+  CHECK(bn.text_of_script(source).empty());
+  CHECK(model_source(bn.session().network()) == source);
+}
+
+TEST_CASE("two states that spell one number stay apart in a saved formula", "[formats]") {
+  testing::Interpreter first, second;
+  first.text_of_script(R"(var A : {"1", "1.0", "2"}; A ~ [0.2, 0.3, 0.5]; Y | A ~ Exactly(A == "1.0"))");
+  second.text_of_script(bn_source(first.session().network()));
+  CHECK(second.number("P(Y = true)") == Approx(0.3));
 }

@@ -133,7 +133,7 @@ TEST_CASE("a test of a true claim rejects it at the stated rate", "[structure]")
   Batch rows(network.variables(), 200);
   int rejected = 0, rejected_alone = 0;
   for (int trial = 0; trial < 150; ++trial) {
-    random.fill_normal(rows.reals(0));
+    for (double& draw : rows.reals(0)) draw = random.normal();
     for (std::size_t row = 0; row < rows.rows(); ++row) {
       const double z = rows.reals(0)[row];
       for (const Node node : {1, 2}) rows.set(node, row, z + random.normal());

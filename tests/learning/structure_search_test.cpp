@@ -44,7 +44,7 @@ std::pair<Network, Batch> gaussian_rows(const Dag& graph, std::size_t size, Rand
     network.add_variable(fmt::format("V{}", node), Domain::real());
   Batch rows(network.variables(), size);
   for (const Node node : graph.topological_order()) {
-    random.fill_normal(rows.reals(node));
+    for (double& draw : rows.reals(node)) draw = random.normal();
     for (const Node parent : graph.parents(node)) {
       for (std::size_t row = 0; row < size; ++row) rows.reals(node)[row] += 0.8 * rows.reals(parent)[row];
     }

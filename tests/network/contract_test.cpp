@@ -194,7 +194,7 @@ void check_gradient(const Conditional& conditional, Batch rows) {
   CHECK(conditional.add_gradient(rows, gradient) == Approx(log_likelihood(conditional, rows)).epsilon(1e-12));
   for (std::size_t slot = 0; slot < gradient.size(); ++slot) {
     std::vector<double> direction(gradient[slot].size());
-    random.fill_normal(direction);
+    for (double& draw : direction) draw = random.normal();
     for (const CellRun& run : constrained_cells(conditional)) {
       if (run.slot != slot || run.kind != Parameter::Kind::rows) continue;
       for (auto row = direction.begin(); row != direction.end(); row += run.shape.back()) {

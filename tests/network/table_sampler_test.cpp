@@ -47,7 +47,7 @@ TEST_CASE("a probability far below 2^-16 is drawn at its own rate", "[sampling]"
   CHECK(counts[1] == Approx(4e-6 * 300 * 65536).margin(35));
 }
 
-TEST_CASE("filled uniforms and normals have the right moments", "[sampling]") {
+TEST_CASE("uniforms and normals have the right moments", "[sampling]") {
   Random random(3);
   std::vector<double> values(50'001);
   const auto moment = [&](int power) {
@@ -58,7 +58,7 @@ TEST_CASE("filled uniforms and normals have the right moments", "[sampling]") {
   random.fill_uniform(values);
   CHECK(moment(1) == Approx(1. / 2).margin(0.006));
   CHECK(moment(2) == Approx(1. / 3).margin(0.006));
-  random.fill_normal(values);
+  for (double& draw : values) draw = random.normal();
   CHECK(moment(1) == Approx(0).margin(0.02));
   CHECK(moment(2) == Approx(1).margin(0.03));
   CHECK(moment(4) == Approx(3).margin(0.2));

@@ -130,8 +130,7 @@ Value show_moral_graph(Call& call) {
   std::vector<Edge> kept, added;
   List pairs;
   for (const auto [first, second] : moral_graph(graph).lines()) {
-    (graph.has_edge(first, second) || graph.has_edge(second, first) ? kept : added)
-        .push_back({first, second});
+    (graph.are_adjacent(first, second) ? kept : added).push_back({first, second});
     pairs.push_back(make_set({first, second}));
   }
   GraphAnswer answer;

@@ -3,11 +3,12 @@
 #include <limits>
 #include <span>
 
+#include "network/conditionals/special_functions.hpp"
+
 // The standard normal distribution, and the arithmetic that goes with it.
 namespace bn {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double log_root_two_pi = 0.91893853320467274178;
 
 /// log P(low < Z < high), to full relative precision in both tails.
 double log_normal_mass(double low, double high);

@@ -107,8 +107,7 @@ Cases::Cases(Family family, std::vector<Case> cases, std::vector<std::uint32_t> 
 std::string Cases::case_text(std::size_t index) const {
   std::vector<std::string> parts;
   auto state = cases_[index].pattern.begin();
-  for (const Variable& parent : family().parents) {
-    if (!parent.domain->is_discrete()) continue;
+  for (const Variable& parent : discrete_parents(family())) {
     if (*state != no_state) parts.push_back(parent.with_value(*state));
     ++state;
   }
@@ -173,8 +172,7 @@ void Cases::mark_point_masses(std::size_t index, const Batch& batch, std::vector
   };
   if (reals.size() == rows.nodes().size()) return mark();
 
-  std::vector<Variable> keys = family().parents;
-  std::erase_if(keys, [](const Variable& parent) { return !parent.domain->is_discrete(); });
+  const std::vector<Variable> keys = discrete_parents(family());
   std::vector<State> setting(keys.size());
   std::set<std::vector<State>> tried;
   for (std::size_t number = 0; number < rows_.size(); ++number, next_setting(setting, keys)) {
@@ -269,12 +267,12 @@ double Cases::add_gradient(const Batch& batch, Gradient& gradient) const {
 }
 
 std::string cases_source(const Family& family, std::span<const Case> cases) {
+  const std::vector<Variable> keys = discrete_parents(family);
   std::string out = "table {\n";
   for (const Case& row : cases) {
     if (row.pattern.empty()) return row.conditional->source();
     std::vector<std::string> labels;
-    for (const Variable& parent : family.parents) {
-      if (!parent.domain->is_discrete()) continue;
+    for (const Variable& parent : keys) {
       const State state = row.pattern[labels.size()];
       labels.push_back(state == no_state ? "_" : state_source(parent.domain->labels()[state]));
     }

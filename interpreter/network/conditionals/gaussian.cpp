@@ -106,11 +106,8 @@ ConditionalPtr make_gaussian(const Recipe& recipe, Family family) {
   match_arguments(recipe, roles);
   require_child(recipe, family, Domain::real());
   if (!is_typed(family)) return make_placeholder(recipe, std::move(family));
-  Family regression{family.child, {}};
-  std::vector<Variable> discrete;
-  for (const Variable& parent : family.parents) {
-    (parent.domain->is_discrete() ? discrete : regression.parents).push_back(parent);
-  }
+  const Family regression{family.child, real_parents(family)};
+  const std::vector<Variable> discrete = discrete_parents(family);
   if (discrete.empty()) return make_regression(recipe, std::move(family));
   if (family.settings() > max_regressions) {
     throw Error(

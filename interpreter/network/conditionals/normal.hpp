@@ -8,7 +8,6 @@ struct Normal {
   static constexpr std::string_view name = "Normal";
   static constexpr std::array roles = {Role{"mean"}, Role{"sd", Bounds::positive}};
   static constexpr bool is_gaussian = true;
-  static constexpr double log_root_two_pi = 0.91893853320467274178;
   using Values = std::array<double, 2>;
 
   double log_density(double x, Values a) {

@@ -92,10 +92,6 @@ class Weighted : public Parametric {
   std::vector<std::vector<double>> computed_;  // by argument; empty where all are whole blocks
 };
 
-inline double row_weight(const Batch& batch, std::size_t row) {
-  return batch.weights.empty() ? 1 : batch.weights[row];
-}
-
 /// The free numbers in a block: all of them, less one for each row that sums to 1.
 std::size_t free_numbers(const Shape& shape, Parameter::Kind kind);
 

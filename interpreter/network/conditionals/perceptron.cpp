@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "network/conditionals/normal.hpp"
+#include "network/conditionals/special_functions.hpp"
 #include "support/dense.hpp"
 #include "support/kernel.hpp"
 
@@ -204,7 +204,7 @@ double normal_derivatives(Number* outputs, const Number* targets, const Number* 
     for (std::size_t row = first; row < first + rows; ++row) {
       const Number precision = weights[row] == 0 ? 0 : precisions[row - first];
       const Number z = (targets[row] - outputs[row]) * precision;
-      total -= weights[row] * (z * z / 2 + log_sds[row] + Normal::log_root_two_pi);
+      total -= weights[row] * (z * z / 2 + log_sds[row] + log_root_two_pi);
       outputs[row] = weights[row] * z * precision;
       log_sds[row] = weights[row] * (z * z - 1);
     }

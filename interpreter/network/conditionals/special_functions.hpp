@@ -5,6 +5,8 @@ namespace bn {
 
 class Random;
 
+constexpr double log_root_two_pi = 0.91893853320467274178;
+
 double log_gamma(double x);
 double digamma(double x);
 

@@ -16,7 +16,7 @@ struct StudentT {
   static constexpr double large_df = 1e4;
 
   static double log_peak(double df) {
-    if (df > large_df) return -0.25 / df - std::log(2 * std::numbers::pi) / 2;
+    if (df > large_df) return -0.25 / df - log_root_two_pi;
     return log_gamma((df + 1) / 2) - log_gamma(df / 2) - std::log(df * std::numbers::pi) / 2;
   }
   static double log_peak_slope(double df) {

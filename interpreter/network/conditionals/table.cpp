@@ -110,7 +110,7 @@ double Table::add_gradient(const Batch& batch, Gradient& gradient) const {
   const auto cells = stored_table();
   double total = 0;
   for (std::size_t row = 0; row < batch.rows(); ++row) {
-    const double weight = batch.weights.empty() ? 1 : batch.weights[row];
+    const double weight = row_weight(batch, row);
     if (weight == 0) continue;
     const std::size_t cell = settings[row] * family().child.domain->size() + states[row];
     total += weight * std::log(cells[cell]);
