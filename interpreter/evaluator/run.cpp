@@ -6,6 +6,7 @@
 #include "answers/model_file.hpp"
 #include "evaluator/evaluate.hpp"
 #include "evaluator/library.hpp"
+#include "formats/bn_source.hpp"
 #include "formats/formats.hpp"
 #include "support/files.hpp"
 #include "support/numbers.hpp"
@@ -15,7 +16,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t max_open_files = 64;
-constexpr double newest_format = 1;
 
 Position start_of(Session& session, const Source& source) {
   const Source* const caller = session.position.user_source;
@@ -41,10 +41,9 @@ void run_source(Session& session, const std::shared_ptr<const Source>& source) {
 }
 
 void require_known_format(std::string_view text, const std::string& path) {
-  constexpr std::string_view header = "# Saved by bn, format ";
-  if (!text.starts_with(header)) return;
-  const std::string_view version =
-      text.substr(header.size(), text.find_first_of(" \r\n", header.size()) - header.size());
+  if (!text.starts_with(format_header)) return;
+  const std::string_view rest = text.substr(format_header.size());
+  const std::string_view version = rest.substr(0, rest.find_first_of(" \r\n"));
   if (parse_number(version).value_or(0) > newest_format) {
     throw Error(fmt::format("this file has format {}, from a later version of bn", version), {},
                 place_of(version, text, path));

@@ -161,7 +161,8 @@ std::string unobserved_source(const Network& network, Nodes nodes) {
 }  // namespace
 
 std::string bn_source(const Network& network) {
-  return fmt::format("# {}, format 1\n\n", saved_mark) + model_source(network);
+  static_assert(format_header.find(saved_mark) != std::string_view::npos);
+  return fmt::format("{}{}\n\n", format_header, newest_format) + model_source(network);
 }
 
 std::string model_source(const Network& network) {

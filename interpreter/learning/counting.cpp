@@ -68,8 +68,7 @@ void count_family(const Family& family, std::span<const Batch> batches, std::spa
         }
       }
       for (; row < cells.size(); ++row) {
-        if (cells[row] != has_gap)
-          counts[cells[row]] += batch.weights.empty() ? 1 : batch.weights[first + row];
+        if (cells[row] != has_gap) counts[cells[row]] += row_weight(batch, first + row);
       }
     }
   }

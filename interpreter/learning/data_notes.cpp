@@ -7,6 +7,7 @@
 #include "data/dataset.hpp"
 #include "graph/node_sets.hpp"
 #include "learning/computed_columns.hpp"
+#include "network/batch_rows.hpp"
 #include "network/distributions.hpp"
 
 namespace bn {
@@ -36,8 +37,7 @@ bool DataNotes::add(const Batch& batch) {
 
 bool DataNotes::add(const Batch& batch, std::span<const std::size_t> batch_gaps) {
   rows += batch.rows();
-  weight += batch.weights.empty() ? static_cast<double>(batch.rows())
-                                  : std::accumulate(batch.weights.begin(), batch.weights.end(), 0.0);
+  weight += total_weight(batch);
   const std::size_t before = total_gaps();
   for (std::size_t i = 0; i < columns.size(); ++i) gaps[i] += batch_gaps[i];
   return total_gaps() > before;

@@ -8,6 +8,7 @@
 #include "learning/estimators/regression_sums.hpp"
 #include "learning/estimators/starts.hpp"
 #include "learning/estimators/summary.hpp"
+#include "network/batch_rows.hpp"
 #include "network/conditionals/cases.hpp"
 #include "network/conditionals/table.hpp"
 #include "support/numbers.hpp"

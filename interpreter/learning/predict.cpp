@@ -99,8 +99,7 @@ PredictReport predict(Network network, NodeSpan targets, CsvFile& file, const Us
              rest = rest.subspan(columns_for(model.domain(targets[i++])))) {
           take_prediction(model.domain(targets[i]), posteriors[i], rows.rows(), row, rest);
           if (!has_answers || !rows.has(targets[i])) continue;
-          compare(rest, rows.value(targets[i], row), rows.weights.empty() ? 1 : rows.weights[row],
-                  report.targets[i]);
+          compare(rest, rows.value(targets[i], row), row_weight(rows, row), report.targets[i]);
         }
       }
     });

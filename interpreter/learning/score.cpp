@@ -82,15 +82,14 @@ std::pair<double, double> add_rows(std::span<const double> log_probability, cons
                                    const std::function<std::size_t(std::size_t)>& line_of,
                                    ScoreReport& report) {
   const double all = weighted_sum(log_probability, rows.weights);
-  const double all_weight =
-      rows.weights.empty() ? static_cast<double>(rows.rows()) : weighted_sum(rows.weights, {});
+  const double all_weight = total_weight(rows);
   if (all > -HUGE_VAL) {
     report.possible_log_likelihood += all;
     report.possible_weight += all_weight;
     return {all, all_weight};
   }
   for (std::size_t row = 0; row < rows.rows(); ++row) {
-    const double weight = rows.weights.empty() ? 1 : rows.weights[row];
+    const double weight = row_weight(rows, row);
     if (weight == 0) continue;
     if (log_probability[row] > -HUGE_VAL) {
       report.possible_log_likelihood += weight * log_probability[row];

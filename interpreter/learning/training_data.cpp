@@ -70,8 +70,7 @@ void TrainingData::drop_impossible(Batch& batch, std::span<const std::size_t> li
   for (std::size_t row = 0; row < batch.rows(); ++row) {
     if (log_probability[row] > -HUGE_VAL) continue;
     impossible.push_back(row);
-    if (const double weight = batch.weights.empty() ? 1 : batch.weights[row]; weight > 0)
-      notes.impossible.add(lines[row], weight);
+    if (const double weight = row_weight(batch, row); weight > 0) notes.impossible.add(lines[row], weight);
     log_probability[row] = 0;
   }
   constant_log_likelihood += weighted_sum(log_probability, batch.weights);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "support/kernel.hpp"
 
@@ -77,6 +78,17 @@ Batch concatenated(std::span<const Batch> batches, std::span<const Variable> var
   all.resize(0);
   for (const Batch& batch : batches) append_rows(all, batch, variables, 0, batch.rows());
   return all;
+}
+
+double total_weight(const Batch& batch) {
+  return batch.weights.empty() ? static_cast<double>(batch.rows())
+                               : std::reduce(batch.weights.begin(), batch.weights.end());
+}
+
+double total_weight(std::span<const Batch> batches) {
+  double total = 0;
+  for (const Batch& batch : batches) total += total_weight(batch);
+  return total;
 }
 
 std::size_t count_gaps(const Batch& batch, const Variable& variable) {

@@ -21,6 +21,10 @@ void copy_cells(const Batch& from, Node source, std::span<const std::size_t> row
 /// One batch of these columns of several.
 Batch concatenated(std::span<const Batch> batches, std::span<const Variable> variables);
 
+/// The number of rows, where they have no weights.
+double total_weight(const Batch& batch);
+double total_weight(std::span<const Batch> batches);
+
 /// The number of empty cells in a column.
 std::size_t count_gaps(const Batch& batch, const Variable& variable);
 

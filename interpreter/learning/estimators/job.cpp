@@ -61,15 +61,6 @@ std::size_t row_count(std::span<const Batch> rows) {
   return count;
 }
 
-double total_weight(std::span<const Batch> rows) {
-  double total = 0;
-  for (const Batch& batch : rows) {
-    total += batch.weights.empty() ? static_cast<double>(batch.rows())
-                                   : std::reduce(batch.weights.begin(), batch.weights.end());
-  }
-  return total;
-}
-
 double checked_log_likelihood(const Job& job, const Conditional& conditional, const Context& context) {
   const Variable& child = conditional.family().child;
   std::vector<double> totals(job.rows.size());

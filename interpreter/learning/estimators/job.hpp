@@ -57,7 +57,6 @@ std::string l2_text(double l2);
 std::string floor_remark(const Job& job, double floor);
 
 std::size_t row_count(std::span<const Batch> rows);
-double total_weight(std::span<const Batch> rows);
 
 /// Of the job's rows under `conditional`. Throws, naming the value, where a row is impossible.
 double checked_log_likelihood(const Job& job, const Conditional& conditional, const Context& context);

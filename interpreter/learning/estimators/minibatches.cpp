@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "network/batch_rows.hpp"
 #include "network/conditionals/inputs.hpp"
 
 namespace bn {

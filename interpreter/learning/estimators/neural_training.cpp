@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "learning/estimators/trainers.hpp"
+#include "network/batch_rows.hpp"
 #include "support/numbers.hpp"
 
 namespace bn {

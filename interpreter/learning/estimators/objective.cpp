@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "network/batch_rows.hpp"
 #include "network/conditionals/scalar.hpp"
 #include "support/dense.hpp"
 
