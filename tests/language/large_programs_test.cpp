@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "support/error.hpp"
+#include "tests/support/folders.hpp"
 #include "tests/support/scripts.hpp"
 
 using namespace bn::testing;
@@ -31,6 +32,25 @@ TEST_CASE("causal questions about long and wide graphs take linear time", "[larg
       "X[1] <- X[2..n-1] -> X[n]; X[1] -> X[n]; assert instruments(X[1] -> X[n]) == {}");
   Interpreter bn;
   INFO(script << "\n" << bn.text_of_script("let n = 50000; var X[1..n]\n" + script));
+  CHECK(bn.is_well());
+}
+
+TEST_CASE("a row with thousands of separate hidden mixtures is scored in linear time", "[large]") {
+  const ScratchFolder folder;
+  constexpr int n = 10000;
+  std::string header = "X[1]", row = "1";
+  for (int i = 2; i <= n; ++i) header += fmt::format(",X[{}]", i), row += ",1";
+  folder.write("rows.csv", header + "\n" + row + "\n");
+  // X is Normal(0, 5) or Normal(1, 5), with chances 1/4 and 3/4.
+  Interpreter bn;
+  INFO(bn.text_of_script(fmt::format(R"(let n = {}
+    var K[1..n], Z[1..n], X[1..n]
+    for i in 1..n {{
+      K[i] ~ Bernoulli(0.75); Z[i] | K[i] ~ Normal(K[i], 3); X[i] | Z[i] ~ Normal(Z[i], 4)
+    }}
+    let report = score "{}" with hidden = {{K, Z}}
+    assert report.log_likelihood ~= n * log((0.25 * exp(-1 / 50) + 0.75) / sqrt(50 * pi)) +- 1e-6)",
+                                     n, folder.path("rows.csv"))));
   CHECK(bn.is_well());
 }
 

@@ -8,7 +8,9 @@
 #include "inference/continuous/discrete_remainder.hpp"
 #include "inference/exact/row_solver.hpp"
 #include "inference/gaps/weighting.hpp"
+#include "network/batch_rows.hpp"
 #include "network/conditionals/table.hpp"
+#include "network/excerpt.hpp"
 #include "support/error.hpp"
 
 namespace bn::gaps {
@@ -28,6 +30,16 @@ std::vector<double> case_shares(const Family& stand_in, std::span<const Batch> c
     }
   }
   return shares;
+}
+
+/// What a DiscreteRemainder reads of a partition, in an excerpt's numbers.
+Partition discrete_side(const Partition& partition, const Excerpt& excerpt) {
+  Partition inner{.rest = excerpt.inner(partition.rest)};
+  for (const Block& block : partition.blocks) {
+    inner.blocks.push_back(
+        {.factors = excerpt.inner(block.factors), .switches = excerpt.inner(block.switches)});
+  }
+  return inner;
 }
 
 }  // namespace
@@ -104,16 +116,23 @@ std::vector<std::vector<double>> PieceSolver::sum_out_discrete(Rows rows,
                                                                Findings& findings) const {
   std::vector<std::vector<double>> log_masses;
   for (const CaseFindings& block : blocks) log_masses.push_back(block.log_mass);
-  const DiscreteRemainder remainder(question_.network, partition_, std::move(log_masses));
+  // A model can have thousands of pieces, so none may cost a pass over it.
+  const Excerpt excerpt(question_.network, sorted_set(joined(piece_.given, piece_.families)),
+                        partition_.rest);
+  const DiscreteRemainder remainder(excerpt.network(), discrete_side(partition_, excerpt),
+                                    std::move(log_masses));
   const Network& network = remainder.network;
-  Batch batch(network.variables(joined(piece_.given, remainder.stand_ins)), rows.size());
-  gather(question_.rows, rows, piece_.given, network, batch);
+  Batch batch(network.variables(joined(excerpt.inner(piece_.given), remainder.stand_ins)), rows.size());
+  for (const Node node : piece_.given)
+    copy_cells(question_.rows, node, rows, batch, network.variable(excerpt.inner(node)));
   for (const Node node : remainder.stand_ins)
     std::iota(batch.reals(node).begin(), batch.reals(node).end(), 0.0);
   for (const std::size_t row : rows) batch.weights.push_back(question_.weights[row]);
 
-  Nodes targets = common(piece_.hidden, remainder.families);
-  std::erase_if(targets, [&](Node node) { return question_.answers[node] == nullptr; });
+  Nodes targets = piece_.hidden;
+  std::erase_if(targets, [&](Node node) {
+    return question_.answers[node] == nullptr || !network.conditional(excerpt.inner(node));
+  });
   const bool needs_shares = std::ranges::any_of(
       blocks, [](const CaseFindings& block) { return !block.clouds.empty() || !block.posteriors.empty(); });
   Nodes wanted = partition_.rest;
@@ -122,18 +141,22 @@ std::vector<std::vector<double>> PieceSolver::sum_out_discrete(Rows rows,
   const auto solver = make_exact_row_solver(question_.context);
   if (!targets.empty()) {
     std::vector<std::vector<double>> out;
-    solver->posteriors(network, batch, targets, out, findings.log_likelihood);
+    solver->posteriors(network, batch, excerpt.inner(targets), out, findings.log_likelihood);
     for (std::size_t i = 0; i < targets.size(); ++i) write_answers(question_, targets[i], rows, out[i]);
   }
   if (!needs_shares && wanted.empty()) {
     if (targets.empty()) solver->score(network, batch, findings.log_likelihood);
     return {};
   }
-  Expectations expectations{membership(network.size(), joined(wanted, remainder.stand_ins))};
+  Expectations expectations{membership(network.size(), joined(excerpt.inner(wanted), remainder.stand_ins))};
   solver->expect(network, batch, expectations, findings.log_likelihood);
   for (const Node node : wanted) {
-    findings.counts.emplace_back(node, std::move(expectations.counts[node]));
-    for (Batch& part : expectations.completed[node]) findings.completed.emplace_back(node, std::move(part));
+    const Node inner = excerpt.inner(node);
+    findings.counts.emplace_back(node, std::move(expectations.counts[inner]));
+    for (const Batch& part : expectations.completed[inner]) {
+      findings.completed.emplace_back(node, renumbered(part, network.conditional(inner)->family(),
+                                                       question_.network.conditional(node)->family()));
+    }
   }
   std::vector<std::vector<double>> shares;
   for (const Node node : remainder.stand_ins) {
