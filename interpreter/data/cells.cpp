@@ -30,7 +30,8 @@ std::string number_advice(std::string_view text, const Variable& variable, bool 
   if (means_total(text)) return "remove the row of totals, or choose rows, as in: with rows = 1..100";
   if (!decimal_comma && number_in(text, true))
     return R"(if that is a decimal comma, add: with decimal = ",")";
-  if (looks_numeric(text)) return "write numbers without units, signs of currency or separators of thousands";
+  if (looks_numeric(text) || !unit_of(text).empty())
+    return "write numbers without units, signs of currency or separators of thousands";
   return "";
 }
 
@@ -63,6 +64,12 @@ bool looks_numeric(std::string_view text) {
   std::erase_if(digits,
                 [](char byte) { return std::string_view(",.' $%()").find(byte) != std::string_view::npos; });
   return parse_number(digits).has_value();
+}
+
+std::string_view unit_of(std::string_view text) {
+  const std::size_t end = text.find_first_not_of("0123456789.,+-");
+  if (end == std::string_view::npos || !looks_numeric(text.substr(0, end))) return {};
+  return without_spaces(text.substr(end));
 }
 
 bool means_total(std::string_view text) {

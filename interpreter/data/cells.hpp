@@ -16,6 +16,9 @@ std::optional<double> number_in(std::string_view text, bool decimal_comma);
 /// Whether people would read the text as a number: 5, but also 1,234.5, $5 and 12%.
 bool looks_numeric(std::string_view text);
 
+/// What follows a number, as cm does in 5.1 cm. Empty where the text does not start with one.
+std::string_view unit_of(std::string_view text);
+
 /// Whether the text is like "Total", which marks a row that sums up the others.
 bool means_total(std::string_view text);
 

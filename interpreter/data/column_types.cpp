@@ -162,11 +162,20 @@ bool has_thousands(std::string_view text) {
   return text.starts_with(mark == ',' ? '.' : ',') && are_digits(text.substr(1));
 }
 
+/// Whether the words are more than codes would be, and are all numbers with one unit, like 5.1 cm.
+bool are_quantities(const Labels& words) {
+  if (words.texts.size() <= max_inferred_codes) return false;
+  const std::string_view unit = unit_of(*words.texts.begin());
+  return !unit.empty() &&
+         std::ranges::all_of(words.texts, [&](const std::string& text) { return unit_of(text) == unit; });
+}
+
 InferredType type_of(const Total& tally, bool needs_states, bool decimal_comma) {
   const auto& [gaps, numbers, odd_numbers, words] = tally.labels;
   const std::size_t numeric = numbers.cells + odd_numbers.cells;
   if (numeric + words.cells == 0) return {nullptr, "has no values"};
   if (numeric == 0 && are_truth_values(words)) return {Domain::boolean()};
+  if (!needs_states && are_quantities(words)) return {Domain::real()};  // reading then points at the unit
 
   // 10% and 20% can be labels. A decimal comma, thousands, or many such values, make a numeric column written
   // wrongly.

@@ -108,6 +108,10 @@ TEST_CASE("a faulty file gets the line, the column and the cause", "[csv]") {
   for (const std::string number : {"1,250.75", "1.250,75", "$1,250,000"}) {
     CHECK_THAT(read("A;B\nx;" + number + "\ny;980\n", {}), StartsWith("2:3") && Contains("thousands"));
   }
+  std::string lengths = "A;B\n";
+  for (int i = 0; i < 60; ++i) lengths += fmt::format("x;5.{} cm\n", i % 20);
+  CHECK_THAT(read(lengths, {}), StartsWith("2:3 B takes numbers") && Contains("unit"));
+  CHECK(read("A;B\nx;5 mg\ny;10 mg\n", {}) == "x 5 mg; y 10 mg");
   CHECK(read("A;B\n(0,100);1.2.3\n(0.5,1.5);10.100.100.200\n", {}) ==
         "(0,100) 1.2.3; (0.5,1.5) 10.100.100.200");
   CHECK_THAT(read("Town,Age\nNA\nNA,1\n"), StartsWith("2:1 this row has 1 cell"));
