@@ -87,6 +87,7 @@ class Call {
 
   /// A path to read: relative to the file that names it, and else to the working folder.
   std::string input_path(const Syntax& path);
+  std::string input_path(const Syntax& path, const Text& text);  ///< Where it is evaluated already.
 
   /// A path that may be written. It refuses a place outside a file's bounds, and, unless the option
   /// `overwrite` is true, a path that input_path() gave and a model file that bn did not write.

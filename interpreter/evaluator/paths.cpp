@@ -43,8 +43,9 @@ void require_within_bounds(Session& session, const fs::path& path) {
 
 }  // namespace
 
-std::string Call::input_path(const Syntax& path) {
-  const Text text = evaluate_text(session, path);
+std::string Call::input_path(const Syntax& path) { return input_path(path, evaluate_text(session, path)); }
+
+std::string Call::input_path(const Syntax& path, const Text& text) {
   const fs::path beside = session.at(path, [&] { return resolved(text); });
   std::error_code ignored;
   return inputs_.emplace_back(

@@ -17,10 +17,15 @@ struct Compared {
 
 /// A graph, or the model in a file. A .bn file runs apart from this model, and its answers are not shown.
 Compared read_compared(Call& call, const Syntax& written, std::string name) {
-  if (written.kind == Syntax::Kind::braces || evaluate(call.session, written).as<Text>() == nullptr) {
-    return {*evaluate_graph(call.session, written), std::move(name)};
+  if (written.kind == Syntax::Kind::braces) return {*evaluate_graph(call.session, written), std::move(name)};
+  const Value value = evaluate(call.session, written);
+  if (const auto* const graph = value.as<Network>()) return {*graph, std::move(name)};
+  if (value.as<Text>() == nullptr) {
+    call.session.fail(written,
+                      fmt::format("expected a graph or a file's name, but this is {}", type_name(value)),
+                      "write: graph { A -> B <- C }");
   }
-  const std::string path = call.input_path(written);
+  const std::string path = call.input_path(written, *value.as<Text>());
   Settings quiet = call.session.settings;
   quiet.on_answer = [](const Answer&) {};
   Session apart(std::move(quiet));
