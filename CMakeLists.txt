@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(bn VERSION 0.1.0 DESCRIPTION "A language for Bayesian networks" LANGUAGES CXX)
+project(bn VERSION 0.2.0 DESCRIPTION "A language for Bayesian networks" LANGUAGES CXX)
 
 option(BN_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(BN_WERROR "Treat warnings as errors" OFF)
