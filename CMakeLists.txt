@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(bn VERSION 0.2.0 DESCRIPTION "A language for Bayesian networks" LANGUAGES CXX)
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+   OR (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "bn needs g++ 16 or clang 22, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}.")
+endif()
 
 option(BN_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(BN_WERROR "Treat warnings as errors" OFF)
@@ -9,20 +14,20 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # there are none, and the scan would read every file twice
 
 include(interpreter/dependencies.cmake)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
                     -fno-math-errno $<$<BOOL:${BN_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # g++ 12 reports overlapping copies in correct std::string code (GCC bug 105329).
-  add_compile_options(-fvect-cost-model=dynamic -Wno-restrict -Wno-psabi)
+  add_compile_options(-fvect-cost-model=dynamic -Wno-psabi)
 else()
-  # clang 19 reports a deprecated call inside libstdc++ 12's stable_sort, and loops that sanitizers keep scalar.
-  add_compile_options(-Wno-deprecated-declarations -Wno-pass-failed -Wno-psabi)
+  # clang reports the loops that sanitizers keep scalar.
+  add_compile_options(-Wno-pass-failed -Wno-psabi)
 endif()
 
 if(BN_SANITIZE)

@@ -10,7 +10,7 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS support/*.cpp graph/*.cpp net
      data/*.cpp learning/*.cpp formats/*.cpp answers/*.cpp)
 add_library(bn_engine STATIC ${engine_sources})
 target_include_directories(bn_engine PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_compile_features(bn_engine PUBLIC cxx_std_20)
+target_compile_features(bn_engine PUBLIC cxx_std_23)
 target_precompile_headers(bn_engine PRIVATE ${common_headers})
 target_link_libraries(bn_engine PRIVATE ${BN_LIBRARY_utf8proc} ${BN_LIBRARY_pugixml} ${BN_LIBRARY_z}
                                         ${BN_LIBRARY_lbfgs} OpenMP::OpenMP_CXX)

@@ -12,7 +12,7 @@ namespace {
 
 std::string adjustment_formula(const NamedEffect& effect, const NameList& adjusted) {
   NameList given = effect.cause;
-  given.insert(given.end(), adjusted.begin(), adjusted.end());
+  given.append_range(adjusted);
   const std::string start =
       fmt::format("P({} | do({})) = ", names_text(effect.outcome), names_text(effect.cause));
   if (adjusted.empty()) return start + probability_of(effect.outcome, given);
@@ -71,7 +71,7 @@ void AdjustmentAnswer::write_text(Screen& screen) const {
   for (const std::string& name : unobserved)
     screen.paragraph(name_source(name) + " is unobserved.", Style::plain, 2);
   for (const std::string& name : forbidden) {
-    const bool is_mediator = std::ranges::count(mediators, name) > 0;
+    const bool is_mediator = std::ranges::contains(mediators, name);
     screen.paragraph(
         name_source(name) +
             (is_mediator

@@ -214,7 +214,7 @@ class Painter {
         if (source >= free && source + 2 >= first && source <= first + 2) first = source;
       }
       while (arrivals_at(index, first, sources).size() < item.above.size()) ++first;
-      std::ranges::copy(arrivals_at(index, first, sources), std::back_inserter(arrivals));
+      arrivals.append_range(arrivals_at(index, first, sources));
       exits_[index].column = first + (width - 1) / 2;
       free = first + width + 2;
     }
@@ -276,7 +276,7 @@ void Drawing::write_text(Screen& screen) const {
   std::vector<std::string> keys;
   if (std::ranges::any_of(vertices, &Vertex::observed)) keys.emplace_back("[observed]");
   if (std::ranges::any_of(vertices, &Vertex::unobserved)) keys.emplace_back("(unobserved)");
-  if (std::ranges::count(vertices, Role::blocker, &Vertex::role) > 0) keys.emplace_back("blocks a path ✗");
+  if (std::ranges::contains(vertices, Role::blocker, &Vertex::role)) keys.emplace_back("blocks a path ✗");
   if (!keys.empty()) screen.line(join(keys, "   "), Style::faint);
 }
 

@@ -106,7 +106,7 @@ void GraphAnswer::write_fields(Fields& fields) const {
   for (const bool directed : {true, false}) {
     std::vector<NamedEdge> all;
     for (const Group& group : groups) {
-      if (group.is_directed == directed) all.insert(all.end(), group.edges.begin(), group.edges.end());
+      if (group.is_directed == directed) all.append_range(group.edges);
     }
     write_edges(fields.key(directed ? "edges" : "undirected"), all);
   }

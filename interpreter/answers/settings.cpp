@@ -14,7 +14,7 @@ std::vector<Row> rows_by_setting(std::span<const Variable> variables, const Row&
                                  const std::function<void(Row&, std::size_t)>& extend, std::size_t most) {
   std::vector<Row> rows(1);
   for (const Variable& variable : variables) rows[0].emplace_back(variable.name, Style::faint);
-  rows[0].insert(rows[0].end(), columns.begin(), columns.end());
+  rows[0].append_range(columns);
   std::vector<State> setting(variables.size());
   do {
     Row& row = rows.emplace_back();

@@ -134,7 +134,7 @@ void write_elimination(Fields& fields, const Elimination& elimination) {
   fields.key("steps").begin_list();
   for (std::size_t number = 0; number < elimination.steps.size(); ++number) {
     const Step& step = elimination.steps[number];
-    order.insert(order.end(), step.eliminated.begin(), step.eliminated.end());
+    order.append_range(step.eliminated);
     fields.begin_object();
     fields.key("operation").text(step.eliminated.empty() ? "multiply" : step.maximises ? "max" : "sum");
     fields.key("eliminated").texts(step.eliminated);

@@ -18,7 +18,7 @@ std::vector<std::string> with_columns(std::vector<std::string> names, std::span<
     if (!added.contains(name)) continue;
     while (!taken.insert(name).second) name.insert(0, "earlier ");
   }
-  names.insert(names.end(), more.begin(), more.end());
+  names.append_range(more);
   return names;
 }
 

@@ -40,7 +40,7 @@ std::string number_advice(std::string_view text, const Variable& variable, bool 
 bool means_missing(std::string_view text) {
   constexpr std::array<std::string_view, 10> marks{"",    "?",   "NA",  "N/A",  "NaN",
                                                    "n/a", "nan", "NAN", "#N/A", "<NA>"};
-  return std::ranges::find(marks, without_spaces(text)) != marks.end();
+  return std::ranges::contains(marks, without_spaces(text));
 }
 
 std::optional<double> number_in(std::string_view text, bool decimal_comma) {
@@ -50,7 +50,7 @@ std::optional<double> number_in(std::string_view text, bool decimal_comma) {
   const bool is_negative = text.starts_with(minus_sign);
   std::string plain(is_negative ? text.substr(minus_sign.size() - 1) : text);
   if (is_negative) plain[0] = '-';
-  if (decimal_comma && text.find('.') != std::string_view::npos) return {};
+  if (decimal_comma && text.contains('.')) return {};
   if (decimal_comma) std::ranges::replace(plain, ',', '.');
   return parse_number(plain);
 }
@@ -61,8 +61,7 @@ bool looks_numeric(std::string_view text) {
     for (std::size_t at = 0; (at = digits.find(mark, at)) != std::string::npos;)
       digits.erase(at, mark.size());
   }
-  std::erase_if(digits,
-                [](char byte) { return std::string_view(",.' $%()").find(byte) != std::string_view::npos; });
+  std::erase_if(digits, [](char byte) { return std::string_view(",.' $%()").contains(byte); });
   return parse_number(digits).has_value();
 }
 
@@ -76,7 +75,7 @@ bool means_total(std::string_view text) {
   constexpr std::array<std::string_view, 7> words{"total", "totals",  "grand total", "subtotal",
                                                   "sum",   "average", "mean"};
   if (text.ends_with(':')) text.remove_suffix(1);
-  return std::ranges::find(words, case_folded(text)) != words.end();
+  return std::ranges::contains(words, case_folded(text));
 }
 
 State state_in(std::string_view text, const Variable& variable, bool decimal_comma) {

@@ -131,7 +131,7 @@ InferredType labelled_type(const Total& tally, bool needs_states, bool decimal_c
   std::vector<std::string> labels;
   std::size_t cells = 0;
   for (const Kind kind : {number, odd_number, word}) {
-    labels.insert(labels.end(), tally.labels[kind].texts.begin(), tally.labels[kind].texts.end());
+    labels.append_range(tally.labels[kind].texts);
     cells += tally.labels[kind].cells;
   }
   if (labels.size() > max_inferred_states) {
@@ -216,7 +216,7 @@ std::vector<InferredType> infer_types(CsvFile& file, std::span<const TypeQuestio
   const bool decimal_comma = file.options().decimal_comma;
   std::vector<Column> columns;
   for (const TypeQuestion& question : questions) {
-    columns.insert(columns.end(), question.columns.begin(), question.columns.end());
+    columns.append_range(question.columns);
   }
   std::vector<std::vector<Tally>> tallies(file.context().threads);
   TotalsCheck totals(file, std::move(columns));

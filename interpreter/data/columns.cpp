@@ -19,7 +19,7 @@ std::string loosened(std::string_view name) {
   std::string key;
   bool is_apart = false;
   for (const char byte : case_folded(name)) {
-    if (std::string_view(" _.,[]()\t\r\n").find(byte) != std::string_view::npos) {
+    if (std::string_view(" _.,[]()\t\r\n").contains(byte)) {
       is_apart = true;
       continue;
     }
@@ -52,7 +52,7 @@ std::vector<std::size_t> find_columns(const CsvFile& file, std::span<const std::
   std::vector<std::size_t> found(names.size(), no_column);
   std::vector<bool> is_taken(header.size());
   for (const auto key_of : {as_written, case_folded, loosened}) {
-    if (std::ranges::count(found, no_column) == 0) break;
+    if (!std::ranges::contains(found, no_column)) break;
     std::unordered_map<std::string, std::vector<std::size_t>> columns;
     for (std::size_t column = 0; column < header.size(); ++column) {
       if (!is_taken[column]) columns[key_of(header[column])].push_back(column);
@@ -99,7 +99,7 @@ ColumnMatch match_columns(const CsvFile& file, std::span<const Variable> variabl
   const std::string& weight = file.options().weight;
   std::vector<std::string> names;
   for (const Variable& variable : variables) names.push_back(variable.name);
-  if (std::ranges::count(names, weight) > 0 && !weight.empty()) {
+  if (std::ranges::contains(names, weight) && !weight.empty()) {
     fail_in_header(file,
                    fmt::format("{} is a variable, so it cannot be the rows' weight too", name_source(weight)),
                    "weights need a column of their own", weight);

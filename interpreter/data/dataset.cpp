@@ -38,7 +38,7 @@ Dataset read_dataset(CsvFile& file, const ColumnMatch& match) {
   RowReader reader(file, match);
   for (auto batches = reader.next(); !batches.empty(); batches = reader.next()) {
     for (std::size_t i = 0; i < batches.size(); ++i) {
-      data.lines.insert(data.lines.end(), reader.lines()[i].begin(), reader.lines()[i].end());
+      data.lines.append_range(reader.lines()[i]);
     }
     // Growing a batch copies it into one of twice the size.
     file.context().require_memory(3.0 * static_cast<double>(data.lines.size() * (row_bytes(variables) + 16)),

@@ -19,15 +19,14 @@ constexpr std::size_t rarity = 20;
 bool is_gap_mark(const std::string& label) {
   constexpr std::array<std::string_view, 9> marks{"null", "na", "n.a.", "n/a", "#null!",
                                                   "\\n",  ".",  "--",   "??"};
-  return std::ranges::count(marks, case_folded(label)) > 0;
+  return std::ranges::contains(marks, case_folded(label));
 }
 
 /// Without the marks that seldom mean anything. A+ and A-, <5 and >5, and 1.5 and 15 stay apart.
 std::string bare(const std::string& label) {
   std::string text = case_folded(label);
   text.erase(text.find_last_not_of(".,;:!?*") + 1);
-  std::erase_if(text,
-                [](char byte) { return std::string_view(" _'\"").find(byte) != std::string_view::npos; });
+  std::erase_if(text, [](char byte) { return std::string_view(" _'\"").contains(byte); });
   return text;
 }
 

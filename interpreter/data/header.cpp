@@ -102,7 +102,7 @@ std::optional<Header> find_header(std::string_view start, bool is_whole_file, bo
   const char line_end = line_end_of(start);
   std::optional<Reading> best;
   for (const char separator : std::string_view(decimal_comma ? ";\t|," : ",;\t|")) {
-    if (best && start.find(separator) == std::string_view::npos) continue;
+    if (best && !start.contains(separator)) continue;
     auto reading = read_as(start, is_whole_file, {separator, line_end});
     if (reading && (!best || reading->merit() > best->merit())) best = std::move(reading);
   }

@@ -12,7 +12,7 @@ namespace {
 void explain(AssertAnswer& answer, const Syntax& part, const Value& value, const Network& network) {
   using Kind = Syntax::Kind;
   if (value.as<bool>() != nullptr || dynamic_cast<const ReasonedAnswer*>(value.answer.get()) != nullptr) {
-    if (value.answer && std::ranges::count(answer.reasons, value.answer) == 0)
+    if (value.answer && !std::ranges::contains(answer.reasons, value.answer))
       answer.reasons.push_back(value.answer);
     return;
   }

@@ -47,11 +47,11 @@ const Builtin* find_builtin(std::string_view name) {
 
 bool is_function(std::string_view name) {
   static const std::vector<FunctionHelp> all = functions();
-  return std::ranges::find(all, name, &FunctionHelp::name) != all.end();
+  return std::ranges::contains(all, name, &FunctionHelp::name);
 }
 
 bool is_distribution(std::string_view name) {
-  return std::ranges::count(distributions(), name, &Distribution::name) > 0;
+  return std::ranges::contains(distributions(), name, &Distribution::name);
 }
 
 bool has_word(std::string_view list, std::string_view word) {

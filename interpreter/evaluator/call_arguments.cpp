@@ -130,7 +130,7 @@ std::optional<std::size_t> Call::choice_option(std::string_view name,
   const Syntax* const value = option(name);
   if (value == nullptr) return {};
   const std::string word =
-      std::ranges::count(choices, value->text) > 0 ? std::string(value->text) : *word_option(name);
+      std::ranges::contains(choices, value->text) ? std::string(value->text) : *word_option(name);
   if (const auto found = std::ranges::find(choices, word); found != choices.end()) {
     return static_cast<std::size_t>(found - choices.begin());
   }

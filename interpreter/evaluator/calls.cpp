@@ -110,7 +110,7 @@ void check_option(Session& session, const Syntax& body, const Builtin* bare_comm
   std::vector<std::string> known;
   any([&](const Builtin& builtin) {
     for (std::string& word : words_of(builtin.options)) {
-      if (std::ranges::count(known, word) == 0) known.push_back(std::move(word));
+      if (!std::ranges::contains(known, word)) known.push_back(std::move(word));
     }
     return false;
   });

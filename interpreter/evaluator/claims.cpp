@@ -61,8 +61,7 @@ class DeferredAnswer final : public Answer {
 void require_disjoint(const Network& network, const Independence& claim) {
   Nodes all;
   all.reserve(claim.left.size() + claim.right.size() + claim.given.size());
-  for (const Nodes* set : {&claim.left, &claim.right, &claim.given})
-    all.insert(all.end(), set->begin(), set->end());
+  for (const Nodes* set : {&claim.left, &claim.right, &claim.given}) all.append_range(*set);
   std::ranges::sort(all);
   const auto repeat = std::ranges::adjacent_find(all);
   if (repeat == all.end()) return;
@@ -101,9 +100,8 @@ Claim read_claim(Session& session, const Syntax& whole, SyntaxSpan left, SyntaxS
         session.fail(item, "a claim is given variables, each alone or with one value",
                      "write: A _|_ B | C, D = 1");
       }
-      std::ranges::copy(joined(side.variables, evidence_nodes(side.evidence)),
-                        std::back_inserter(claim.sets.given));
-      std::ranges::copy(side.evidence.values, std::back_inserter(claim.context));
+      claim.sets.given.append_range(joined(side.variables, evidence_nodes(side.evidence)));
+      claim.context.append_range(side.evidence.values);
     }
   }
   session.at(whole, [&] { require_disjoint(session.network(), claim.sets); });

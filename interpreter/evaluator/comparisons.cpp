@@ -76,7 +76,7 @@ Value evaluate_compared(Session& session, const Value& left, const Syntax& right
   if (word.kind != Kind::name && word.kind != Kind::number) return evaluate_noted(session, right);
   std::string label = name_of(right);
   const auto node = word.kind == Kind::name ? session.network().find(label) : std::nullopt;
-  const bool is_parent = node && std::ranges::count(session.position.parents, *node) > 0;
+  const bool is_parent = node && std::ranges::contains(session.position.parents, *node);
   const Domain* const domain = has_states ? &session.network().domain(variables->nodes[0]) : nullptr;
   if (domain != nullptr && domain->find(label)) {
     if (local_holds_state(session, label, *domain)) return evaluate_noted(session, right);

@@ -124,8 +124,7 @@ std::vector<Words> candidates(const Session& session, std::string_view before, s
   if (partial.starts_with('"')) return {paths(partial.substr(1))};
   const std::string_view statement = trimmed(before);
   if (compared == "method") return {methods(statement)};
-  if (before.find(" with ") != std::string_view::npos && compared.empty())
-    return {options(statement), names(session)};
+  if (before.contains(" with ") && compared.empty()) return {options(statement), names(session)};
   const auto under = [](std::string_view heading) {
     return [heading](const HelpEntry& entry) { return entry.heading == heading; };
   };
@@ -138,7 +137,7 @@ std::vector<Words> candidates(const Session& session, std::string_view before, s
   for (const auto& definition : session.names.definitions) commands.push_back(name_source(definition.first));
   if (!statement.empty())
     return {names(session), {"do", "from", "given", "likelihood", "to", "with"}, commands};
-  std::ranges::copy(names(session), std::back_inserter(commands));
+  commands.append_range(names(session));
   return {commands};
 }
 

@@ -45,7 +45,7 @@ Nodes children_of(Session& session, const Syntax& written) {
         children.push_back(session.edit().network.add_variable(std::move(*name)));
       });
     } else {
-      std::ranges::copy(evaluate_variables(session, item), std::back_inserter(children));
+      children.append_range(evaluate_variables(session, item));
     }
   }
   return children;

@@ -23,7 +23,7 @@ DomainPtr domain_of(Session& session, const Syntax& type) {
   std::vector<std::string> labels;
   if (type.kind == Kind::states) {
     for (const Syntax& state : type.children()) labels.push_back(name_of(state));
-    if (std::ranges::count(type.children(), "_", &Syntax::text) > 0)
+    if (std::ranges::contains(type.children(), "_", &Syntax::text))
       fail("_ stands for any state; as a label it needs quotes");
     return Domain::labelled(std::move(labels));
   }
@@ -124,7 +124,7 @@ void read_numbers(Session& session, const Syntax& written, Parameter& parameter)
 void replace_parameter(Network& network, const ParameterPtr& old, const ParameterPtr& fresh) {
   for (Node node = 0; node < network.size(); ++node) {
     const ConditionalPtr& conditional = network.conditional(node);
-    if (!conditional || std::ranges::count(conditional->parameters(), old) == 0) continue;
+    if (!conditional || !std::ranges::contains(conditional->parameters(), old)) continue;
     if (old->shape != fresh->shape || old->kind != fresh->kind) {
       fail("{} uses {}, so its shape cannot change", name_source(network.name(node)), name_source(old->name));
     }
@@ -139,8 +139,7 @@ Nodes end_of_edge(Session& session, const Syntax& end) {
   if (end.kind == Kind::braces) {
     Nodes nodes;
     for (const Syntax& line : end.children()) {
-      for (const Syntax& item : line.items())
-        std::ranges::copy(end_of_edge(session, item), std::back_inserter(nodes));
+      for (const Syntax& item : line.items()) nodes.append_range(end_of_edge(session, item));
     }
     return nodes;
   }

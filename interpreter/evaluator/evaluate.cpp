@@ -201,7 +201,7 @@ Value dispatch(Session& session, const Syntax& syntax) {
     case Kind::edges:
       throw Error("edges cannot stand here", "to compare with a negative value, put a space between < and -");
     case Kind::sequence:
-      if (std::ranges::count(syntax.children(), Kind::edges, &Syntax::kind) > 0) {
+      if (std::ranges::contains(syntax.children(), Kind::edges, &Syntax::kind)) {
         throw Error("several variables at an end of an arrow go in braces", "write {A, B} -> C");
       }
       throw Error("expected one value here, but found several with commas between them",

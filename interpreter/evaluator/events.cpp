@@ -149,7 +149,7 @@ class SideReader {
     if (nodes.size() == 1 && session_.network().domain(nodes[0]).is_discrete()) {
       const Variable& variable = session_.network().variable(nodes[0]);
       Batch states(std::span(&variable, 1), variable.domain->size());
-      std::iota(states.states(nodes[0]).begin(), states.states(nodes[0]).end(), State{0});
+      std::ranges::iota(states.states(nodes[0]), State{0});
       std::vector<double> holds(states.rows());
       condition.evaluate(states, holds);
       const auto is_true = [](double truth) { return truth != 0; };

@@ -10,7 +10,7 @@ std::shared_ptr<const Source> parse_module(const Module& module) {
 std::optional<std::string_view> module_defining(std::string_view name) {
   const std::string start = fmt::format("\ndef {}(", name);
   for (const Module& module : modules()) {
-    if (module.text.find(start) != std::string_view::npos) return module.name;
+    if (module.text.contains(start)) return module.name;
   }
   return {};
 }

@@ -106,7 +106,7 @@ Value named_elements(const Network& network, const std::string& name, const List
   for (const Value& index : indices) {
     if (const auto* const range = index.as<Range>()) part.shape.push_back(range->size());
   }
-  if (std::ranges::count(part.shape, 0U) == 0) collect_elements(network, name, indices, chosen, part.nodes);
+  if (!std::ranges::contains(part.shape, 0U)) collect_elements(network, name, indices, chosen, part.nodes);
   return {std::make_shared<const Variables>(std::move(part))};
 }
 
@@ -300,7 +300,7 @@ std::optional<std::string> unknown_variable(Session& session, const Syntax& synt
 
 void collect_variables(const Value& value, Nodes& out) {
   if (const auto* const variables = value.as<Variables>()) {
-    out.insert(out.end(), variables->nodes.begin(), variables->nodes.end());
+    out.append_range(variables->nodes);
   } else if (const auto* const list = value.as<List>()) {
     for (const Value& item : *list) collect_variables(item, out);
   } else {

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 namespace {
 
 fs::path resolved(const Text& path) {
-  if (path.text.empty() || path.text.find('\0') != std::string::npos) fail("this is not the name of a file");
+  if (path.text.empty() || path.text.contains('\0')) fail("this is not the name of a file");
   if (const char* const home = std::getenv("HOME"); home != nullptr && path.text.starts_with("~/")) {
     return home + path.text.substr(1);
   }

@@ -39,7 +39,7 @@ Argument read_argument(Session& session, const Syntax& written, bool takes_word 
 }
 
 void collect_mentions(const Argument& argument, Nodes& mentioned) {
-  if (argument.value) std::ranges::copy(argument.value->variables(), std::back_inserter(mentioned));
+  if (argument.value) mentioned.append_range(argument.value->variables());
   for (const Argument& item : argument.items) collect_mentions(item, mentioned);
 }
 
@@ -62,7 +62,7 @@ bool is_computed(Session& session, const Syntax& written) {
 bool compares_parent(Session& session, const Syntax& item, std::string_view distribution) {
   const auto node = session.network().find(name_of(item[0]));
   return node && (distribution == "Exactly" || distribution == "Bernoulli") && item[0].text != "p" &&
-         std::ranges::count(session.position.parents, *node) > 0;
+         std::ranges::contains(session.position.parents, *node);
 }
 
 /// The variable that a name, an element or a template's argument stands for.

@@ -16,7 +16,7 @@ std::size_t likely_statement(std::string_view text, std::size_t offset) {
   constexpr std::string_view not_first = " \t\r\n#;}])";
   do {
     offset = std::min(text.find('\n', offset), text.size() - 1) + 1;
-  } while (offset < text.size() && not_first.find(text[offset]) != std::string_view::npos);
+  } while (offset < text.size() && not_first.contains(text[offset]));
   return offset;
 }
 
@@ -55,13 +55,12 @@ Source::Source(std::string name, std::string text, Origin origin, const std::str
   } catch (const SyntaxError& error) {
     throw Error(error.what(), error.hint, place(error.where));
   }
-  for (const SyntaxTree& tree : trees_)
-    statements_.insert(statements_.end(), tree.statements.begin(), tree.statements.end());
+  for (const SyntaxTree& tree : trees_) statements_.append_range(tree.statements);
 }
 
 std::size_t Source::line(std::string_view part) const {
   if (line_ends_.empty()) {
-    const char line_end = text_.find('\n') == std::string::npos ? '\r' : '\n';
+    const char line_end = text_.contains('\n') ? '\n' : '\r';
     for (std::size_t i = 0; i <= text_.size(); ++i) {
       if (i == text_.size() || text_[i] == line_end) line_ends_.push_back(i);
     }

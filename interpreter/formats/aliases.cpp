@@ -40,8 +40,8 @@ std::string escaped(std::string_view text) {
   std::string out;
   for (const char c : text) {
     const auto code = static_cast<unsigned char>(c);
-    const bool special = code < ' ' || std::string_view("%\"{}*\x7F").find(c) != std::string_view::npos ||
-                         (c == '-' && out.ends_with('-'));
+    const bool special =
+        code < ' ' || std::string_view("%\"{}*\x7F").contains(c) || (c == '-' && out.ends_with('-'));
     out += special ? fmt::format("%{:02X}", code) : std::string(1, c);
   }
   return out;

@@ -12,7 +12,7 @@ namespace {
 bool can_name(std::string_view name) {
   constexpr std::array keywords{"default",  "discrete", "network", "probability",
                                 "property", "table",    "type",    "variable"};
-  return is_identifier(name) && std::ranges::find(keywords, name) == keywords.end();
+  return is_identifier(name) && !std::ranges::contains(keywords, name);
 }
 
 bool can_label(std::string_view state) {

@@ -161,7 +161,7 @@ std::string unobserved_source(const Network& network, Nodes nodes) {
 }  // namespace
 
 std::string bn_source(const Network& network) {
-  static_assert(format_header.find(saved_mark) != std::string_view::npos);
+  static_assert(format_header.contains(saved_mark));
   return fmt::format("{}{}\n\n", format_header, newest_format) + model_source(network);
 }
 

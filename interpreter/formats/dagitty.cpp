@@ -75,7 +75,7 @@ struct Reader {
 
   void take_operand(Nodes nodes) {
     Level& level = levels.back();
-    level.members.insert(level.members.end(), nodes.begin(), nodes.end());
+    level.members.append_range(nodes);
     level.left = std::exchange(level.right, std::move(nodes));
   }
 
@@ -172,8 +172,7 @@ struct Action<rules::mark> {
 
 std::string id_of(const Network& network, Node node, const Export& file) {
   const std::string& name = network.name(node);
-  if (name.ends_with('\\') || name.find("\\\"") != std::string::npos || printable(name) != name ||
-      name == "graph") {
+  if (name.ends_with('\\') || name.contains("\\\"") || printable(name) != name || name == "graph") {
     file.refuse(node, "has a name that the format cannot spell");
   }
   if (is_identifier(name)) return name;

@@ -71,7 +71,7 @@ Notes write_model(const Network& network, const std::string& path) {
 bool was_written_by_bn(const std::string& path) {
   std::string head(head_bytes, '\0');
   head.resize(InputFile(path).read(head.data(), head.size()));
-  if (head.find(saved_mark) != std::string::npos) return true;
+  if (head.contains(saved_mark)) return true;
   // Some formats have no comments to hold the mark. Such a file is bn's if bn would write the same bytes.
   try {
     Notes ignored;

@@ -50,7 +50,7 @@ Json parse(const ModelText& file) {
   }
 }
 
-const Json& member(const Json& object, const std::string& key, Json::value_t type) {
+const Json& member(const Json& object, const char* key, Json::value_t type) {
   if (!object.contains(key) || object[key].type() != type) {
     fail("expected {} called {}, as in pgmpy's linear Gaussian networks",
          type == Json::value_t::array ? "a list" : "an object", bn::quoted(key));

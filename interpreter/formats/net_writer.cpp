@@ -14,14 +14,13 @@ bool can_name(std::string_view name) {
   constexpr std::array keywords{"class",      "continuous", "data",     "decision", "discrete",
                                 "experience", "function",   "instance", "net",      "node",
                                 "normal",     "potential",  "states",   "temporal", "utility"};
-  return is_identifier(name) && std::ranges::find(keywords, name) == keywords.end();
+  return is_identifier(name) && !std::ranges::contains(keywords, name);
 }
 
 /// Hugin takes any string, but bnlearn, pgmpy and pyAgrum trip over spaces and the language's own signs.
 bool can_label(std::string_view state) {
   return !state.empty() && std::ranges::all_of(state, [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_.+-").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 || std::string_view("_.+-").contains(static_cast<char>(c));
   });
 }
 

@@ -30,8 +30,8 @@ ConditionalPtr make_regression(const Family& family, const Regression& regressio
         Expression::apply("*", {Expression::constant(weights[i]), Expression::variable(family.parents[i])});
     mean = Expression::apply("+", {mean, term});
   }
-  return make_conditional(
-      variance > 0 ? Recipe{"Normal", {{"", mean}, {"", sd}}} : Recipe{"Exactly", {{"", mean}}}, family);
+  if (variance > 0) return make_conditional({"Normal", {{"", mean}, {"", sd}}}, family);
+  return make_conditional({"Exactly", {{"", mean}}}, family);
 }
 
 /// The square, as the short number that it was before its root was taken, where there is one.

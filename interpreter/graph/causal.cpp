@@ -55,7 +55,7 @@ Nodes possible_instruments(const Dag& graph, const Dag& intervened, const Effect
                            const Nodes& candidates) {
   const auto [inside, border] = region_around(intervened, effect.outcome, candidates);
   Nodes children;
-  for (const Node node : inside) std::ranges::copy(intervened.children(node), std::back_inserter(children));
+  for (const Node node : inside) children.append_range(intervened.children(node));
   const Nodes exits = without(children, joined(inside, border));
   const Nodes hopeful = joined(intervened.with_descendants(exits), connected_to(graph, effect.cause, border));
   return without(common(candidates, hopeful), joined(border, exits));

@@ -31,13 +31,13 @@ Nodes sorted_set(Nodes nodes) {
 
 Nodes all_nodes(std::size_t size) {
   Nodes nodes(size);
-  std::iota(nodes.begin(), nodes.end(), Node{0});
+  std::ranges::iota(nodes, Node{0});
   return nodes;
 }
 
 Nodes joined(NodeSpan first, NodeSpan second) {
   Nodes both(first.begin(), first.end());
-  both.insert(both.end(), second.begin(), second.end());
+  both.append_range(second);
   return both;
 }
 

@@ -27,6 +27,6 @@ Nodes common(NodeSpan nodes, NodeSpan others);
 /// A flag for each of a graph's `size` nodes.
 std::vector<bool> membership(std::size_t size, NodeSpan nodes);
 
-inline bool contains(NodeSpan nodes, Node node) { return std::ranges::find(nodes, node) != nodes.end(); }
+inline bool contains(NodeSpan nodes, Node node) { return std::ranges::contains(nodes, node); }
 
 }  // namespace bn

@@ -123,12 +123,12 @@ Nodes separated_from(const Dag& graph, NodeSpan from, NodeSpan given) {
 Nodes blanket(const Dag& graph, NodeSpan nodes) {
   Nodes children(nodes.begin(), nodes.end());
   for (const Node node : nodes) {
-    children.insert(children.end(), graph.children(node).begin(), graph.children(node).end());
+    children.append_range(graph.children(node));
   }
   Nodes members;
   for (const Node child : sorted_set(std::move(children))) {
     members.push_back(child);
-    members.insert(members.end(), graph.parents(child).begin(), graph.parents(child).end());
+    members.append_range(graph.parents(child));
   }
   return without(sorted_set(std::move(members)), nodes);
 }

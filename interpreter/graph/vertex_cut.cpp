@@ -14,7 +14,7 @@ struct Vertex {
 
 struct Pipe {
   long long capacity = 0, spare = 0;
-  Traits::edge_descriptor reverse;
+  Traits::edge_descriptor reverse{0, 0, nullptr};
 };
 
 using Pipes = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS, Vertex, Pipe>;

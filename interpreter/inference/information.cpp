@@ -194,7 +194,7 @@ std::vector<Link> chain_of(const Query& query, NodeSpan own, NodeSpan given) {
     Nodes bearing = in_conditions;
     for (const Node child : find_relevance(with_earlier, {&node, 1}).bearing) {
       bearing.push_back(child);
-      std::ranges::copy(graph.parents(child), std::back_inserter(bearing));
+      bearing.append_range(graph.parents(child));
     }
     std::erase_if(bearing, [&](Node other) { return !is_earlier[other]; });
     chain.push_back({node, sorted_set(std::move(bearing))});

@@ -19,7 +19,7 @@ class Scopes {
   }
 
   void add(NodeSpan scope) {
-    members_.insert(members_.end(), scope.begin(), scope.end());
+    members_.append_range(scope);
     ends_.push_back(members_.size());
   }
 

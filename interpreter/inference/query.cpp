@@ -76,7 +76,7 @@ Nodes evidence_nodes(const Evidence& evidence) {
   for (const Observation& observation : evidence.values) nodes.push_back(observation.node);
   for (const Likelihood& likelihood : evidence.likelihoods) nodes.push_back(likelihood.node);
   for (const Expression& condition : evidence.conditions) {
-    std::ranges::copy(condition.variables(), std::back_inserter(nodes));
+    nodes.append_range(condition.variables());
   }
   return sorted_set(std::move(nodes));
 }

@@ -27,7 +27,7 @@ double choose(double from, unsigned count) {
 bool any_choice(unsigned first, unsigned last, unsigned count, const std::function<bool(NodeSpan)>& test) {
   if (last - first < count) return false;
   Nodes chosen(count);
-  std::iota(chosen.begin(), chosen.end(), first);
+  std::ranges::iota(chosen, first);
   while (!test(chosen)) {
     unsigned moved = count;
     while (moved > 0 && chosen[moved - 1] == last - 1 - (count - moved)) --moved;

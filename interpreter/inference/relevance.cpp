@@ -8,7 +8,7 @@ namespace bn {
 Relevance find_relevance(const Query& query, NodeSpan targets) {
   const Dag& graph = query.network.graph();
   Nodes mentioned = evidence_nodes(query.evidence);
-  mentioned.insert(mentioned.end(), targets.begin(), targets.end());
+  mentioned.append_range(targets);
   const Nodes ancestors = graph.with_ancestors(mentioned);
 
   struct Marks {

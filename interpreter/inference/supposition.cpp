@@ -54,7 +54,7 @@ Supposition suppose(const Query& query, const Event& event) {
         !network.usable_conditional(node).is_deterministic())
       random_reals.push_back(node);
   }
-  evidence.conditions.insert(evidence.conditions.end(), event.conditions.begin(), event.conditions.end());
+  evidence.conditions.append_range(event.conditions);
   if (random_reals.empty()) return supposed;
   const Batch observed = observed_row(supposed.query);
   supposed.is_density = !std::ranges::all_of(

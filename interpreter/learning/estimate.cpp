@@ -143,7 +143,7 @@ void add_report(Estimated& whole, const Estimated& part) {
   if (whole.penalty_text.empty()) whole.penalty_text = part.penalty_text;
   whole.iterations = std::max(whole.iterations, part.iterations);
   whole.converged = whole.converged && part.converged;
-  whole.remarks.insert(whole.remarks.end(), part.remarks.begin(), part.remarks.end());
+  whole.remarks.append_range(part.remarks);
 }
 
 }  // namespace

@@ -132,7 +132,7 @@ Fitted fit(Network network, const Batch& rows, const FitOptions& options, const 
   TrainingData data(network, plan, DataNotes(network, rows.nodes()), context);
   Batch copy = rows;
   std::vector<std::size_t> numbers(rows.rows());
-  std::iota(numbers.begin(), numbers.end(), 1);
+  std::ranges::iota(numbers, 1);
   data.add({&copy, 1}, {&numbers, 1});
   return finish(std::move(network), plan, data, options, context);
 }

@@ -82,7 +82,7 @@ FitPlan plan_fit(Network& network, NodeSpan columns) {
   }
   for (Nodes& nodes : sharing_groups(network, open, plan.frozen)) {
     if (std::ranges::none_of(nodes, [&](Node node) { return plan.is_informed[node]; })) {
-      plan.uninformed.insert(plan.uninformed.end(), nodes.begin(), nodes.end());
+      plan.uninformed.append_range(nodes);
       continue;
     }
     bool are_tables = true;

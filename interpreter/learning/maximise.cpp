@@ -113,11 +113,10 @@ void set_table(Network& network, const FitGroup& group, std::vector<double> cell
 
 void add_to_report(std::span<const Estimated> estimates, FitReport& report) {
   for (const Estimated& estimated : estimates) {
-    if (!estimated.penalty_text.empty() &&
-        std::ranges::count(report.penalties, estimated.penalty_text) == 0) {
+    if (!estimated.penalty_text.empty() && !std::ranges::contains(report.penalties, estimated.penalty_text)) {
       report.penalties.push_back(estimated.penalty_text);
     }
-    report.remarks.insert(report.remarks.end(), estimated.remarks.begin(), estimated.remarks.end());
+    report.remarks.append_range(estimated.remarks);
   }
 }
 

@@ -57,7 +57,7 @@ void TrainingData::set_aside_incomplete(Batch& batch, std::vector<std::size_t>& 
   const std::vector<std::size_t> others = other_rows(rows, batch.rows());
   std::erase_if(rows, [&](std::size_t row) { return !batch.weights.empty() && batch.weights[row] == 0; });
   incomplete.push_back(batch.select(rows));
-  std::ranges::copy(chosen(lines, rows), std::back_inserter(incomplete_lines));
+  incomplete_lines.append_range(chosen(lines, rows));
   rows_kept_ += static_cast<double>(rows.size());
   batch = batch.select(others);
   lines = chosen(lines, others);

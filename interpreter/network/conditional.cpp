@@ -44,7 +44,7 @@ Conditional::Conditional(Family family, std::vector<ParameterPtr> parameters)
 
 bool Conditional::has_numbers() const {
   return std::ranges::none_of(parameters_, [](const ParameterPtr& block) {
-    return block->values.empty() && std::ranges::count(block->shape, 0U) == 0;
+    return block->values.empty() && !std::ranges::contains(block->shape, 0U);
   });
 }
 

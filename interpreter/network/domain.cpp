@@ -39,7 +39,7 @@ std::vector<double> numbers_of(const std::vector<std::string>& labels) {
 Domain::Domain(Kind kind, std::vector<std::string> labels)
     : kind_(kind), labels_(std::move(labels)), numbers_(numbers_of(labels_)), by_label_(labels_.size()) {
   const auto label_of = [this](State state) -> const std::string& { return labels_[state]; };
-  std::iota(by_label_.begin(), by_label_.end(), State{0});
+  std::ranges::iota(by_label_, State{0});
   std::ranges::sort(by_label_, {}, label_of);
   const auto repeat = std::ranges::adjacent_find(by_label_, {}, label_of);
   if (repeat != by_label_.end()) fail("the state {} is listed twice", state_source(labels_[*repeat]));

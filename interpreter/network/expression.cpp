@@ -237,8 +237,7 @@ Expression Expression::stack(std::vector<Expression> items) {
   }
   std::vector<double> values;
   values.reserve(cell_count(shape));
-  for (const Expression& item : items)
-    values.insert(values.end(), item.values().begin(), item.values().end());
+  for (const Expression& item : items) values.append_range(item.values());
   return constant(std::move(values), std::move(shape));
 }
 

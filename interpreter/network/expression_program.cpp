@@ -47,7 +47,7 @@ void load_variable(const Term& term, const Batch& batch, std::size_t first, std:
   const auto states = batch.states(term.variable.node).subspan(first, out.size());
   std::ranges::transform(states, out.begin(), [&](State state) {
     if (term.kind == Kind::variable) return domain.numbers()[state];
-    return std::ranges::find(term.states, state) != term.states.end() ? 1.0 : 0.0;
+    return std::ranges::contains(term.states, state) ? 1.0 : 0.0;
   });
 }
 

@@ -18,7 +18,7 @@ std::size_t element_count(const Array& array) {
 
 Nodes Array::nodes() const {
   Nodes all(element_count(*this));
-  std::iota(all.begin(), all.end(), first);
+  std::ranges::iota(all, first);
   return all;
 }
 

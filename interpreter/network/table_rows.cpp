@@ -61,7 +61,7 @@ void RowCoverage::add(std::span<const State> pattern) {
   cover(cover, 0, 0);
   ++added_;
   if (uncovered_ < before) return;
-  if (pattern.empty() || std::ranges::count(pattern, no_state) > 0) {
+  if (pattern.empty() || std::ranges::contains(pattern, no_state)) {
     fail("this row of {} can never be used: the rows above it match everything it does", name_source(child_));
   }
   fail("{} already has a row for {}", name_source(child_), setting_text(pattern, parents_));
@@ -82,7 +82,7 @@ TableBuilder::TableBuilder(Family family) : family_(std::move(family)), coverage
 
 void TableBuilder::add_row(std::span<const State> pattern, std::span<const double> probabilities) {
   if (written_.empty()) written_.reserve(table_cells(family_));
-  written_.insert(written_.end(), probabilities.begin(), probabilities.end());
+  written_.append_range(probabilities);
   normalise_row(std::span(written_).last(probabilities.size()), family_.child);
   coverage_.add(pattern);
 }

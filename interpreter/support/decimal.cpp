@@ -23,7 +23,7 @@ BN_INLINE void write_eight(char* out, std::uint64_t number) {
   const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
   const std::uint64_t tens = (twos * 103 >> 10) & 0xF'000F'000F'000F;
   const std::uint64_t text = (tens | (twos - 10 * tens) << 8) + 0x3030'3030'3030'3030;
-  const std::uint64_t bytes = std::endian::native == std::endian::little ? text : __builtin_bswap64(text);
+  const std::uint64_t bytes = std::endian::native == std::endian::little ? text : std::byteswap(text);
   std::memcpy(out, &bytes, sizeof bytes);
 }
 

@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 22> grammar_words{
 
 bool is_word(std::string_view text) {
   if (text.empty() || is_digit(text[0]) || text[0] == '\'') return false;
-  if (std::ranges::find(grammar_words, text) != grammar_words.end()) return false;
+  if (std::ranges::contains(grammar_words, text)) return false;
   while (!text.empty()) {
     utf8proc_int32_t code = 0;
     const auto length =

@@ -174,9 +174,7 @@ int main(int count, char** words) {
   std::string definitions;
   bool went_well = true;
   for (const Case& test : read_cases(definitions)) {
-    const auto is_named = [&](const std::string& filter) {
-      return test.name.find(filter) != std::string::npos;
-    };
+    const auto is_named = [&](const std::string& filter) { return test.name.contains(filter); };
     if (!options.filters.empty() && std::ranges::none_of(options.filters, is_named)) continue;
     for (const std::string& size : test.sizes) {
       if (options.gain && size != test.sizes.back()) continue;

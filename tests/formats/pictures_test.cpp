@@ -37,9 +37,7 @@ Grid grid_of(const std::string& text) {
 
 /// Follows a line back from below, as a reader would, to the digit of the node that it starts at.
 std::string source_of(const Grid& grid, std::size_t row, std::size_t column) {
-  const auto is_one_of = [](const std::string& glyph, std::string_view set) {
-    return set.find(glyph) != std::string_view::npos;
-  };
+  const auto is_one_of = [](const std::string& glyph, std::string_view set) { return set.contains(glyph); };
   while (is_one_of(grid.at(--row)[column], "│╭╮┬├┤┼")) {
     if (!is_one_of(grid[row][column], "╭╮┬")) continue;
     const std::size_t corner = column;

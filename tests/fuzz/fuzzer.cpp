@@ -91,7 +91,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     attempt([&] { const Source source("input", input, Source::Origin::file); });
   } else if (target == "evaluator") {
     // Reading is not confined as writing is, so the fuzzer's programs get no way out of their folder.
-    if (input.find("\"/") == std::string::npos && input.find("../") == std::string::npos) {
+    if (!input.contains("\"/") && !input.contains("../")) {
       attempt([&] { run_text(session, input, "input"); });
     }
   } else {

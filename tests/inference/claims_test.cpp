@@ -71,7 +71,7 @@ Nodes both(const Nodes& first, const Nodes& second) { return sorted_set(joined(f
 bool follows(const std::vector<ProofStep>& steps, std::size_t index,
              const std::vector<Independence>& premises) {
   const auto& [claim, rule, from] = steps[index];
-  if (rule == Rule::premise) return std::ranges::count(premises, claim, sorted) > 0;
+  if (rule == Rule::premise) return std::ranges::contains(premises, claim, sorted);
   if (std::ranges::max(from) >= index) return false;
   const Independence &first = steps[from.front()].claim, &second = steps[from.back()].claim;
   const Nodes moved = without(first.right, claim.right), all = both(first.right, second.right);

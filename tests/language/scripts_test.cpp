@@ -84,8 +84,8 @@ void check_page(const std::string& path) {
     for (const auto& [input, expected] : is_transcript ? exchanges(block) : std::vector<Example>{{block}}) {
       const std::string output = bn.text(input);
       INFO(path << "\n" << input << "gave\n" << output);
-      const bool failed = output.starts_with("error: ") || output.find("\nerror: ") != std::string::npos ||
-                          output.find("assert failed: ") != std::string::npos;
+      const bool failed =
+          output.starts_with("error: ") || output.contains("\nerror: ") || output.contains("assert failed: ");
       CHECK((is_transcript ? matches(output, expected) : !failed));
     }
   }

@@ -154,7 +154,7 @@ TEST_CASE("fit says when a conditional cannot use its parents", "[fit]") {
       testing::Interpreter().text(fmt::format(R"(var A : 0..1; var Y : real; Y | A ~ {}; fit "{}")", form,
                                               folder.write("data.csv", "A,Y\n0,1\n0,2\n1,3\n1,5\n")));
   CHECK_THAT(report, Contains("Fitted 2"));
-  CHECK((report.find("does not depend on its parents") != std::string::npos) == ignores);
+  CHECK(report.contains("does not depend on its parents") == ignores);
 }
 
 TEST_CASE("scores count only the possible rows and the free parameters", "[fit]") {

@@ -119,7 +119,7 @@ TEST_CASE("the graph depends on neither the columns' order nor the threads", "[s
   Network shuffled;
   for (const Node node : order) shuffled.add_variable(truth.name(node), truth.variable(node).domain);
   std::vector<std::size_t> all(rows.rows());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   const Batch moved = copy_rows(rows, truth.variables(order), shuffled.variables(), all);
 
   const LearnOptions options{.method =

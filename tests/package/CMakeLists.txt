@@ -1,5 +1,5 @@
 # A project outside bn. With BN_REPOSITORY it fetches bn's source; otherwise it finds an installed bn.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(ask LANGUAGES CXX)
 
 if(BN_REPOSITORY)

@@ -100,7 +100,7 @@ std::vector<Nodes> minimal_subsets(const Nodes& nodes, const std::function<bool(
 
 Independence random_claim(Random& random, std::size_t nodes) {
   Nodes order(nodes);
-  std::iota(order.begin(), order.end(), Node{0});
+  std::ranges::iota(order, Node{0});
   std::shuffle(order.begin(), order.end(), random);
   Independence claim{{order[0]}, {order[1]}, {}};
   for (std::size_t i = 2; i < nodes; ++i) {

@@ -9,7 +9,7 @@ namespace bn::testing {
 
 Dag random_dag(Random& random, std::size_t nodes, double edge_chance) {
   Nodes order(nodes);
-  std::iota(order.begin(), order.end(), Node{0});
+  std::ranges::iota(order, Node{0});
   std::shuffle(order.begin(), order.end(), random);
   Dag graph(nodes);
   for (std::size_t later = 0; later < nodes; ++later) {

@@ -29,7 +29,7 @@ Nodes argument_nodes(const Call& call) {
 
 Nodes neighbours(const Dag::Adjacency& lists, NodeSpan nodes) {
   Nodes all;
-  for (const Node node : nodes) all.insert(all.end(), lists[node].begin(), lists[node].end());
+  for (const Node node : nodes) all.append_range(lists[node]);
   return sorted_set(std::move(all));
 }
 
@@ -175,7 +175,7 @@ Value list_class(Call& call) {
     std::vector<Edge> edges = pattern.lines();
     for (Edge& edge : edges) {
       if (!network.graph().has_edge(edge.from, edge.to)) std::swap(edge.from, edge.to);
-      if (std::ranges::count(reversed, edge) > 0) std::swap(edge.from, edge.to);
+      if (std::ranges::contains(reversed, edge)) std::swap(edge.from, edge.to);
     }
     answer.members.push_back(named(network, edges));
   }

@@ -89,7 +89,7 @@ std::shared_ptr<LearnAnswer> report(const Network& before, const LearnedGraph& l
   answer->edges = named(before, learned.edges);
   answer->undecided = named(before, learned.undecided);
   for (const auto& [edge, strength, direction] : learned.strengths) {
-    const bool is_learned = std::ranges::find(learned.edges, edge) != learned.edges.end();
+    const bool is_learned = std::ranges::contains(learned.edges, edge);
     answer->strengths.push_back(
         {{before.name(edge.from), before.name(edge.to)}, strength, direction, is_learned});
   }

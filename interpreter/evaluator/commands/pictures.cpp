@@ -13,7 +13,7 @@ namespace bn {
 std::string picture_path(const Call& call, const Syntax& path,
                          std::initializer_list<std::string> extensions) {
   std::string target = call.output_path(path);
-  if (std::ranges::count(extensions, extension_of(target)) == 0) {
+  if (!std::ranges::contains(extensions, extension_of(target))) {
     call.session.fail(path, fmt::format("{} takes the format from the extension, which must be {}",
                                         call.builtin.name, listed(extensions, "or")));
   }

@@ -57,9 +57,8 @@ void add_marginals(Plot& plot, Solver& solver, const Query& query, NodeSpan targ
   plot.categories.clear();
   plot.series.push_back({name});
   for (const Marginal& marginal : marginals.variables) {
-    std::ranges::copy(setting_names({query.network.variable(marginal.node)}),
-                      std::back_inserter(plot.categories));
-    std::ranges::copy(marginal.p, std::back_inserter(plot.series.back().y));
+    plot.categories.append_range(setting_names({query.network.variable(marginal.node)}));
+    plot.series.back().y.append_range(marginal.p);
   }
 }
 

@@ -97,8 +97,7 @@ Value derive_claim(Call& call) {
   if (call.clause("given") != nullptr) call.fail_usage("derive takes its conditions after a bar");
   const Syntax& from = call.required_clause("from");
   std::vector<Syntax> written{*call.subject};
-  std::ranges::copy(from.kind == Kind::braces ? from.children() : SyntaxSpan(&from, 1),
-                    std::back_inserter(written));
+  written.append_range(from.kind == Kind::braces ? from.children() : SyntaxSpan(&from, 1));
   DerivationAnswer answer;
   const std::vector<Independence> claims = number_claims(call.session, written, answer.variables);
   const auto premises = std::span(claims).subspan(1);

@@ -84,7 +84,7 @@ Value by_setting(Call& call, Posed& posed, std::vector<std::string> columns,
     others.resize(answer->columns.size() - 1, NAN);
     firsts.push_back(estimate.value);
     answer->values.push_back(estimate.value);
-    answer->values.insert(answer->values.end(), others.begin(), others.end());
+    answer->values.append_range(others);
     answer->errors.push_back(estimate.error);
     if (estimate.how.method > answer->how.method) answer->how = estimate.how;
   } while (next_setting(setting, answer->given));

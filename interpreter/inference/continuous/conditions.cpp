@@ -91,8 +91,7 @@ Expression margin_of(const Expression& condition, NodeSpan real) {
 
 Nodes variables_in(std::span<const Expression> expressions) {
   Nodes nodes;
-  for (const Expression& expression : expressions)
-    std::ranges::copy(expression.variables(), std::back_inserter(nodes));
+  for (const Expression& expression : expressions) nodes.append_range(expression.variables());
   return nodes;
 }
 

@@ -167,7 +167,7 @@ void add_curve(Marginal& marginal, const Cumulative& cumulative, bool is_closed_
   }
   const QuantileFinder start(cumulative, marginal, is_count);
   std::vector<double> wanted{tail_share, 1 - tail_share};
-  wanted.insert(wanted.end(), quantile_levels.begin(), quantile_levels.end());
+  wanted.append_range(quantile_levels);
   std::vector<double> found(wanted.size());
   parallel_for(context, wanted.size(), [&](std::size_t i, std::size_t) {
     found[i] = QuantileFinder(start).find(wanted[i], i < 2 ? tail_share / 10 : accuracy);

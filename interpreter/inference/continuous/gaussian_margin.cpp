@@ -14,8 +14,7 @@ std::optional<Nodes> GaussianMargin::find(const Network& whole, const Block& blo
   const Nodes hidden = sorted_set(block.hidden);
   Nodes mentioned = variables_in(watched);
   for (const Expression& condition : block.conditions) {
-    if (!linear_equation(condition, hidden))
-      std::ranges::copy(condition.variables(), std::back_inserter(mentioned));
+    if (!linear_equation(condition, hidden)) mentioned.append_range(condition.variables());
   }
   mentioned = common(hidden, mentioned);
   return mentioned.size() <= max_quadrature_dimensions ? std::optional(mentioned) : std::nullopt;

@@ -42,7 +42,7 @@ std::vector<Clique> find_cliques(const std::vector<Indices>& scopes, std::size_t
     }
     Clique& clique = cliques[home];
     ++clique.own;
-    std::ranges::copy(equations_at[step], std::back_inserter(clique.equations));
+    clique.equations.append_range(equations_at[step]);
     if (!handed_on(clique).empty()) children_at[handed_on(clique)[0]].push_back(home);
   }
   std::ranges::sort(cliques, {}, [](const Clique& clique) { return clique.unknowns[clique.own - 1]; });

@@ -81,7 +81,7 @@ Leaves::Leaves(const Network& network, const Block& block, std::span<const Expre
     : averaged_in_(watched.size()) {
   Nodes parents;
   for (const Node node : joined(block.factors, other_children))
-    std::ranges::copy(network.graph().parents(node), std::back_inserter(parents));
+    parents.append_range(network.graph().parents(node));
   Nodes childless = sorted_set(without(block.hidden, parents));
   std::erase_if(childless, [&](Node node) { return network.usable_conditional(node).is_deterministic(); });
 

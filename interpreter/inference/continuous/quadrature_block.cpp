@@ -233,7 +233,7 @@ void QuadratureBlock::visit(std::size_t depth, Heights& out, std::vector<std::ve
     throw Unsuitable(fmt::format("the integral over {} meets a value that is infinite or not a number",
                                  names_text(network_, block_.hidden)));
   }
-  out.heights.insert(out.heights.end(), heights.begin(), heights.end());
+  out.heights.append_range(heights);
 }
 
 QuadratureBlock::Result QuadratureBlock::integrate_level(std::size_t depth, const Batch& outer,

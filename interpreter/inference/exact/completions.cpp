@@ -97,7 +97,7 @@ Tabulation tabulate(const Conditional& conditional, const Batch& data, Rows chos
   const Completions observed(members, data, with_child), hidden(family.parents, data, without_child);
   Tabulation table{with_child, std::vector(data.rows(), Tabulation::absent),
                    std::vector<double>(observed.size() + hidden.size() * width)};
-  table.rows.insert(table.rows.end(), without_child.begin(), without_child.end());
+  table.rows.append_range(without_child);
   for (std::size_t i = 0; i < with_child.size(); ++i) table.starts[with_child[i]] = observed.start(i);
   for (std::size_t i = 0; i < without_child.size(); ++i) {
     table.starts[without_child[i]] = observed.size() + hidden.start(i) * width;

@@ -44,7 +44,7 @@ Fold as_fold(const Expression& scalar) {
   if (term.kind == Kind::cells) {
     fold.operation = term.operation;
     constexpr std::array<std::string_view, 4> associative{"and", "or", "min", "max"};
-    if (std::ranges::count(associative, term.operation->name) == 0) return {term.operation, term.operands};
+    if (!std::ranges::contains(associative, term.operation->name)) return {term.operation, term.operands};
     append_operands(scalar, term.operation, fold.parts);
   } else if (term.kind == Kind::product) {
     fold.operation = &operation_named("+");
@@ -132,7 +132,7 @@ Formulas::Values Formulas::take_apart(const Expression& scalar) {
                           both.cells.size());
     } else {
       require_size(static_cast<double>(left.cells.size() * right.cells.size()));
-      both.members.insert(both.members.end(), right.members.begin(), right.members.end());
+      both.members.append_range(right.members);
       both.cells.resize(left.cells.size() * right.cells.size());
       for (std::size_t i = 0; i < left.cells.size(); ++i) {
         fold.operation->run({&left.cells[i], 0}, {right.cells.data(), 1}, &both.cells[i * right.cells.size()],

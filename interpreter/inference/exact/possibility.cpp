@@ -83,7 +83,7 @@ bool has_witness(const Query& query, NodeSpan families) {
       agrees[row] = agrees[row] && weights[batch.states(node)[row]] > 0;
     }
   }
-  return std::ranges::count(agrees, true) > 0;
+  return std::ranges::contains(agrees, true);
 }
 
 bool has_mass(const Query& query, NodeSpan families) {

@@ -21,7 +21,7 @@ constexpr std::size_t small_group = 6;      // families
 
 std::vector<std::size_t> range_of(std::size_t first, std::size_t count) {
   std::vector<std::size_t> rows(count);
-  std::iota(rows.begin(), rows.end(), first);
+  std::ranges::iota(rows, first);
   return rows;
 }
 
@@ -41,7 +41,11 @@ class Chunk {
     append_rows(rows_, work.rows, job_.variables, first, count);
     rows_.weights.resize(count, 1);
     for (const std::uint32_t entry : work.common_key) is_in_common_plan_[entry / 4] = true;
-    groups_ = work.common_plan ? std::vector<Group>{{{}, range_of(0, count)}} : group_by_gaps(job_, rows_);
+    if (work.common_plan) {
+      groups_.push_back({{}, range_of(0, count)});
+    } else {
+      groups_ = group_by_gaps(job_, rows_);
+    }
     for (const Node node : job_.relevant) {
       if (network_.conditional(node) && network_.conditional(node)->stored_table().empty())
         computed_.push_back(node);
@@ -148,7 +152,7 @@ class Chunk {
     tabulations_.resize(network_.size());
     completion_weights_.resize(network_.size());
     for_each_computed([&](Index, Node node, const Group& group, const Plan&) {
-      tabulations_[node].rows.insert(tabulations_[node].rows.end(), group.rows.begin(), group.rows.end());
+      tabulations_[node].rows.append_range(group.rows);
     });
     for (const Node node : computed_) {
       work_.context.check();

@@ -106,7 +106,7 @@ RowJob::RowJob(const Network& network, const Batch& rows, NodeSpan targets, cons
       is_wanted(wanted),
       is_relevant(network.size()),
       columns(network.size(), Column::empty),
-      wants_families(std::ranges::count(wanted, true) > 0) {
+      wants_families(std::ranges::contains(wanted, true)) {
   is_wanted.resize(network.size());
   const Nodes order = network.graph().topological_order();
   for (auto node = order.rbegin(); node != order.rend(); ++node) {

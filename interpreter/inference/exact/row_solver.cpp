@@ -66,7 +66,7 @@ class ExactRowSolver final : public RowSolver {
   /// Settles on one plan for all rows, if that is quicker than going by each row's gaps.
   void consider_common_plan(RowWork& work) {
     GroupKey key = key_for_all_rows(work.job);
-    const bool are_alike = std::ranges::count(work.job.columns, RowJob::Column::gappy) == 0;
+    const bool are_alike = !std::ranges::contains(work.job.columns, RowJob::Column::gappy);
     const double time_by_gaps = are_alike ? INFINITY : work.job.touched_per_row * time_per_touched_family;
     if (key.empty() || static_cast<double>(key.size()) * time_per_step / 10 > time_by_gaps) return;
     if (factors_of(work.job, key).largest() * time_per_product > time_by_gaps) return;

@@ -101,7 +101,7 @@ class Recorder {
       for (const Index table : {pair.left, pair.right}) {
         if (positions_[table] == none) continue;
         step.inputs.push_back(positions_[table]);
-        std::ranges::copy(plan_.axes_of(table), std::back_inserter(axes));
+        axes.append_range(plan_.axes_of(table));
       }
     }
     std::ranges::sort(step.inputs);

@@ -152,7 +152,7 @@ CaseFindings BlockOverRows::by_quadrature(const Batch& cases) const {
     const double rounding = 1e-12 * std::abs(result.total.log_value);
     if (!(result.total.error <= max_row_error + rounding)) throw Unsuitable("quadrature does not converge");
     found.log_mass[index] = result.total.log_value;
-    points.insert(points.end(), result.points.begin(), result.points.end());
+    points.append_range(result.points);
     case_of.resize(points.size(), index);
     auto spread = result.watched.begin();
     for (auto& [node, values] : found.posteriors) {

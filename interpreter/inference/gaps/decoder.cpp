@@ -93,7 +93,7 @@ double solve_at(const Question& question, const Decoder& decoder, const SharedPo
         question.context, (weights.size() + rows_together - 1) / rows_together,
         [&](std::size_t group, std::size_t) {
           std::vector<std::size_t> chosen(std::min(rows_together, weights.size() - group * rows_together));
-          std::iota(chosen.begin(), chosen.end(), first + group * rows_together);
+          std::ranges::iota(chosen, first + group * rows_together);
           const auto weighed = shared.weigh(chosen);
           for (std::size_t i = 0; i < chosen.size(); ++i) record(chosen[i], weighed[i]);
         });
@@ -128,7 +128,7 @@ std::optional<Findings> on_grid(const Question& question, const Decoder& decoder
   const bool must_serve = is_plane && decoder.outputs.size() >= many_outputs;
   const double tolerance = must_serve ? 0.05 : 1e-3;
   // Expectations need fewer digits than a score does, and the M step pays for each point many times over.
-  const bool is_e_step = std::ranges::find(question.is_wanted, true) != question.is_wanted.end();
+  const bool is_e_step = std::ranges::contains(question.is_wanted, true);
   const std::size_t most_steps = !is_plane ? 4096 : must_serve && is_e_step ? 128 : 256;
   for (std::size_t steps = 32; steps <= most_steps; steps *= 2) {
     const SharedPoints shared = SharedPoints::grid(question, decoder, steps);

@@ -113,9 +113,7 @@ class PieceFinder {
     return pieces.size() - 1;
   }
 
-  void add_rows(std::size_t piece, const Pattern& pattern) {
-    pieces[piece].rows.insert(pieces[piece].rows.end(), pattern.rows.begin(), pattern.rows.end());
-  }
+  void add_rows(std::size_t piece, const Pattern& pattern) { pieces[piece].rows.append_range(pattern.rows); }
 
   const Question& question_;
   NodeSpan nodes_;

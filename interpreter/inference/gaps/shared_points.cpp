@@ -212,7 +212,7 @@ std::vector<SharedPoints::Weighed> SharedPoints::weigh(Rows rows) const {
       if (greatest < tops[i] + least_log_share || greatest == -infinity) continue;
       tops[i] = std::max(tops[i], greatest);
       weighed[i].tiles.push_back(at * tile);
-      weighed[i].shares.insert(weighed[i].shares.end(), logs.begin(), logs.end());
+      weighed[i].shares.append_range(logs);
     }
   }
   for (std::size_t i = 0; i < rows.size(); ++i) find_shares(weighed[i], tops[i]);

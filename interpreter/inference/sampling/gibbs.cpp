@@ -107,7 +107,7 @@ class Gibbs final : public MonteCarlo {
         Batch& group = groups[turn % groups.size()];
         for (std::size_t i = 0; i < gap; ++i) sweep->apply(group, random);
         std::vector<std::size_t> rows(std::min(group.rows(), out.rows() - filled));
-        std::iota(rows.begin(), rows.end(), 0);
+        std::ranges::iota(rows, 0);
         gather(group, rows, group.nodes(), query.network, out, filled);
         filled += rows.size();
       }

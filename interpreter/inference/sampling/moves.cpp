@@ -200,7 +200,7 @@ class Slice {
   void shrink(std::span<double> left, std::span<double> right) {
     std::vector<double> points = start_;
     std::vector<std::size_t> open(points.size());
-    std::iota(open.begin(), open.end(), 0);
+    std::ranges::iota(open, 0);
     for (std::size_t tries = 0; tries < most_tries && !open.empty(); ++tries) {
       for (const std::size_t row : open)
         points[row] = left[row] + random_.uniform() * (right[row] - left[row]);
@@ -222,9 +222,8 @@ class Slice {
 
 Nodes nodes_read(const Move& move) {
   Nodes nodes;
-  for (const Term* term : move.terms) nodes.insert(nodes.end(), term->nodes.begin(), term->nodes.end());
-  for (const Conditional* follower : move.followers)
-    std::ranges::copy(follower->family().nodes(), std::back_inserter(nodes));
+  for (const Term* term : move.terms) nodes.append_range(term->nodes);
+  for (const Conditional* follower : move.followers) nodes.append_range(follower->family().nodes());
   return sorted_set(std::move(nodes));
 }
 

@@ -148,7 +148,7 @@ Summary Tally::summarise(std::span<Tally> strands) {
     strand.rescale(summary.log_heaviest_weight);
     weight += std::reduce(strand.sums(0), strand.sums(0) + lanes);
     squared_weights += strand.squared_weights_;
-    summary.values.insert(summary.values.end(), strand.values_.begin(), strand.values_.end());
+    summary.values.append_range(strand.values_);
   }
   const auto samples = static_cast<double>(summary.how.samples);
   summary.how.effective_samples = weight * weight / squared_weights;

@@ -44,9 +44,9 @@ FirstSamples first_samples(const Query& query, Method method, NodeSpan targets, 
   for (std::size_t strand = 0; first.log_weights.size() < first.rows.rows(); ++strand) {
     strands.draw(strand, batch, [&](std::span<double> log_weights) {
       std::vector<std::size_t> rows(std::min(batch.rows(), first.rows.rows() - first.log_weights.size()));
-      std::iota(rows.begin(), rows.end(), 0);
+      std::ranges::iota(rows, 0);
       gather(batch, rows, batch.nodes(), query.network, first.rows, first.log_weights.size());
-      std::ranges::copy(log_weights.first(rows.size()), std::back_inserter(first.log_weights));
+      first.log_weights.append_range(log_weights.first(rows.size()));
     });
   }
   const Nodes& columns = first.rows.nodes();

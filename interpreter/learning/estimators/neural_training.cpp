@@ -56,7 +56,7 @@ class Schedule {
         options_(options),
         context_(context),
         order_(packs.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     const std::size_t least_rows =
         conditional.family().child.domain->is_discrete() ? least_class_rows_to_hold_out : 2;
     if (!options.refine && packs.rows() >= least_rows) {

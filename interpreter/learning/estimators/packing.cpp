@@ -39,8 +39,7 @@ std::optional<std::size_t> Packing::offset(const ParameterPtr& block) const {
 
 std::vector<double> Packing::gather(const Replacements& blocks) const {
   std::vector<double> values;
-  for (const ParameterPtr& block : blocks_)
-    std::ranges::copy(blocks[block]->values, std::back_inserter(values));
+  for (const ParameterPtr& block : blocks_) values.append_range(blocks[block]->values);
   return values;
 }
 
@@ -111,7 +110,7 @@ double Packing::penalty(std::span<const double> values, std::span<double> deriva
 }
 
 std::string Packing::penalty_text() const {
-  return std::ranges::count(kinds_, Kind::weights) > 0 ? l2_text(l2_) : "";
+  return std::ranges::contains(kinds_, Kind::weights) ? l2_text(l2_) : "";
 }
 
 }  // namespace bn

@@ -30,12 +30,13 @@ bool is_like_identifier(const Batch& rows, const Variable& variable) {
   if (rows.rows() < least_identifier_rows) return false;
   if (variable.domain->is_discrete()) return variable.domain->size() == rows.rows();
   if (!std::ranges::all_of(rows.reals(variable.node), is_whole)) return false;
-  std::vector<double> values(rows.reals(variable.node).begin(), rows.reals(variable.node).end());
+  std::vector<double> values(std::from_range, rows.reals(variable.node));
   std::ranges::sort(values);
   if (std::ranges::adjacent_find(values) != values.end()) return false;
   const std::string& name = variable.name;
-  return values.back() - values.front() < 2 * static_cast<double>(values.size()) || name == "id" ||
-         name.ends_with("_id") || name.ends_with("Id") || name.ends_with("ID");
+  const auto [least, most] = std::ranges::minmax(rows.reals(variable.node));
+  return most - least < 2 * static_cast<double>(values.size()) || name == "id" || name.ends_with("_id") ||
+         name.ends_with("Id") || name.ends_with("ID");
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ LearningData read_for_learning(const Network& network, CsvFile& file, bool all_c
     data.network = std::move(wider.network);
     data.left_out = std::move(wider.left_out);
     match = std::move(wider.match);
-    data.doubts.insert(data.doubts.end(), match.doubts.begin(), match.doubts.end());
+    data.doubts.append_range(match.doubts);
   } else {
     for (const std::size_t index : match.ignored) data.ignored.push_back(file.header().names[index]);
   }
@@ -87,7 +88,7 @@ LearningData read_for_learning(const Network& network, CsvFile& file, bool all_c
   }
   if (staying.size() < data.network.size()) {
     std::vector<std::size_t> all(data.rows.rows());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     data.rows = copy_rows(data.rows, staying, result.variables(), all);
   }
   data.network = std::move(result);

@@ -146,7 +146,7 @@ FamilyFit Regressions::gaussian(Node child, NodeSpan parents) const {
   SetCache<>::Entry entry;
   if (!discrete.empty()) {
     Nodes key = discrete;
-    key.insert(key.end(), gathered.begin(), gathered.end());
+    key.append_range(gathered);
     entry = scatters_.get(key, [&] { return scatter(discrete, gathered); });
   }
   const std::vector<double>& blocks = entry ? *entry : overall_;

@@ -29,7 +29,7 @@ std::vector<Candidate> candidates(const FamilyScores& scores, const EdgeRules& r
     }
   });
   std::vector<Candidate> all;
-  for (const std::vector<Candidate>& some : by_node) all.insert(all.end(), some.begin(), some.end());
+  for (const std::vector<Candidate>& some : by_node) all.append_range(some);
   std::ranges::stable_sort(all, std::greater(), &Candidate::gain);
   return all;
 }

@@ -118,7 +118,7 @@ ConditionalPtr make_gaussian(const Recipe& recipe, Family family) {
         "neural(hidden = []) is linear in all of its parents");
   }
   std::vector<std::uint32_t> rows(static_cast<std::size_t>(family.settings()));
-  std::iota(rows.begin(), rows.end(), 0U);
+  std::ranges::iota(rows, 0U);
   std::vector<Case> cases;
   std::vector<State> setting(discrete.size());
   do {

@@ -69,7 +69,7 @@ std::unique_ptr<IndependentCauses> Noisy::idle_causes() const {
   const Domain& domain = *family().child.domain;
   auto causes = std::make_unique<IndependentCauses>();
   causes->by_strength.resize(domain.size());
-  std::iota(causes->by_strength.begin(), causes->by_strength.end(), State{0});
+  std::ranges::iota(causes->by_strength, State{0});
   if (weakest_state() > 0) std::ranges::reverse(causes->by_strength);
   causes->leak.resize(domain.size());
   causes->leak[0] = 1;

@@ -32,8 +32,7 @@ void collect_parameters(std::span<const Argument> arguments, std::vector<Paramet
     collect_parameters(argument.items, found);
     if (!argument.value) continue;
     for_each_term(*argument.value, [&](const Term& term) {
-      if (term.parameter && std::ranges::find(found, term.parameter) == found.end())
-        found.push_back(term.parameter);
+      if (term.parameter && !std::ranges::contains(found, term.parameter)) found.push_back(term.parameter);
     });
   }
 }
@@ -166,7 +165,7 @@ ConditionalPtr make_cases(Family family, std::vector<Case> cases, std::vector<st
   std::vector<ParameterPtr> named;
   for (const Case& row : cases) {
     for (const ParameterPtr& block : row.conditional->parameters()) {
-      if (!block->name.empty() && std::ranges::find(named, block) == named.end()) named.push_back(block);
+      if (!block->name.empty() && !std::ranges::contains(named, block)) named.push_back(block);
     }
   }
   return std::make_shared<Placeholder>(std::move(family), std::move(named), Recipe{"table", {}},

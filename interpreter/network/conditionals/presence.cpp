@@ -15,7 +15,7 @@ State absent_state(const Domain& domain) {
   const std::string first = case_folded(domain.labels()[0]);
   const std::string second = case_folded(domain.labels()[1]);
   const auto is_absent = [](const std::string& label) {
-    return std::ranges::find(absent, label) != absent.end() || label.starts_with('-');
+    return std::ranges::contains(absent, label) || label.starts_with('-');
   };
   const bool initials = (first == "t" && second == "f") || (first == "y" && second == "n");
   return initials || (is_absent(second) && !is_absent(first)) ? 1 : 0;
