@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t none = SIZE_MAX;
 
+struct NodesHash {
+  std::size_t operator()(const Nodes& nodes) const { return boost::hash_range(nodes.begin(), nodes.end()); }
+};
+
 struct Pattern {
   Nodes gaps;
   std::vector<std::size_t> rows;
@@ -34,7 +38,7 @@ std::vector<Pattern> find_patterns(const Question& question) {
       note(data.states(node), [](State cell) { return cell == no_state; });
     }
   }
-  std::unordered_map<Nodes, std::size_t, boost::hash<Nodes>> numbers;
+  std::unordered_map<Nodes, std::size_t, NodesHash> numbers;
   std::vector<Pattern> patterns;
   for (std::size_t row = 0; row < data.rows(); ++row) {
     const auto [entry, is_new] = numbers.try_emplace(gaps[row], patterns.size());
@@ -119,7 +123,7 @@ class PieceFinder {
   NodeSpan nodes_;
   std::vector<Marks> start_, marks_;
   std::vector<std::size_t> whole_;  // by node: the piece of its family without gaps
-  std::unordered_map<Nodes, std::size_t, boost::hash<Nodes>> numbers_;
+  std::unordered_map<Nodes, std::size_t, NodesHash> numbers_;
 };
 
 }  // namespace
