@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <string_view>
 
 #include "graph/node_sets.hpp"
 #include "inference/exact/inputs.hpp"
@@ -125,11 +124,6 @@ RowJob::RowJob(const Network& network, const Batch& rows, NodeSpan targets, cons
   std::ranges::reverse(relevant);
 }
 
-std::size_t GroupKeyHash::operator()(const GroupKey& key) const {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(key.data()), key.size() * sizeof key[0]});
-}
-
 GroupKey key_for_all_rows(const RowJob& job) {
   const Network& network = job.network;
   const auto is_hidden = [&](Node node) {
@@ -168,7 +162,7 @@ std::vector<Group> group_by_gaps(const RowJob& job, const Batch& rows) {
     }
   }
   std::vector<Group> groups;
-  std::unordered_map<GroupKey, std::size_t, GroupKeyHash> numbers;
+  std::unordered_map<GroupKey, std::size_t, NodesHash> numbers;
   GapSplitter splitter(job);
   for (std::size_t row = 0; row < rows.rows(); ++row) {
     splitter.split(gaps[row], [&](const GroupKey& key) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "graph/nodes_hash.hpp"
 #include "inference/exact/contraction.hpp"
 #include "inference/exact/factors.hpp"
 #include "network/batch.hpp"
@@ -32,10 +33,6 @@ struct RowJob {
 /// Names an elimination: for each of its families, in rising order, the child's node times 4 plus its Role.
 using GroupKey = std::vector<std::uint32_t>;
 enum Role : std::uint32_t { observed = 0, hidden = 1, hidden_in_some_rows = 2 };
-
-struct GroupKeyHash {
-  std::size_t operator()(const GroupKey& key) const;
-};
 
 /// Rows that share an elimination, and so can fill its lanes.
 struct Group {
@@ -72,7 +69,7 @@ class GroupPlans {
 
  private:
   std::mutex mutex_;
-  std::unordered_map<GroupKey, std::shared_ptr<const GroupPlan>, GroupKeyHash> plans_;
+  std::unordered_map<GroupKey, std::shared_ptr<const GroupPlan>, NodesHash> plans_;
   std::size_t steps_ = 0;
   Nodes targets_;
   std::vector<bool> wanted_;

@@ -1,21 +1,17 @@
 #include "inference/gaps/pieces.hpp"
 
 #include <algorithm>
-#include <boost/container_hash/hash.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 #include <cmath>
 #include <unordered_map>
 
 #include "graph/node_sets.hpp"
+#include "graph/nodes_hash.hpp"
 
 namespace bn::gaps {
 namespace {
 
 constexpr std::size_t none = SIZE_MAX;
-
-struct NodesHash {
-  std::size_t operator()(const Nodes& nodes) const { return boost::hash_range(nodes.begin(), nodes.end()); }
-};
 
 struct Pattern {
   Nodes gaps;

@@ -2,20 +2,12 @@
 
 #include <memory>
 #include <mutex>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "graph/node.hpp"
+#include "graph/nodes_hash.hpp"
 
 namespace bn {
-
-struct NodesHash {
-  std::size_t operator()(const Nodes& nodes) const {
-    const auto* bytes = reinterpret_cast<const char*>(nodes.data());
-    return std::hash<std::string_view>()({bytes, nodes.size() * sizeof(Node)});
-  }
-};
 
 template <typename Item>
 std::size_t bytes_in(const std::vector<Item>& items) {
